@@ -1,0 +1,30 @@
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/bin
+PACKAGES := analysis cli common ingest queries reports warehouse
+
+.PHONY: demo test lint typing-links wheel-check
+
+demo: $(VENV)/.installed
+	$(BIN)/icadb demo
+
+test: $(VENV)/.installed
+	$(BIN)/pytest
+
+lint: $(VENV)/.installed typing-links
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+# mypy and editors do not follow setuptools' package-dir, so give them the installed layout.
+typing-links:
+	mkdir -p build/typing/icadb
+	for package in $(PACKAGES); do ln -sfn ../../../$$package build/typing/icadb/$$package; done
+
+wheel-check: $(VENV)/.installed
+	bash .ci/check-wheel $(VENV)
+
+$(VENV)/.installed: pyproject.toml constraints.txt
+	$(PYTHON) -m venv $(VENV)
+	$(BIN)/pip install --quiet -c constraints.txt -e ".[dev]"
+	touch $@
