@@ -35,7 +35,7 @@ def find_language_tag(spelling: str) -> str | None:
     except ValueError:
         return None
     code = _OVERRIDES.get(first) or given.prefer_macrolanguage().language
-    if not code or code in ("mis", "mul", "zxx") or not given.is_valid():
+    if not code or len(code) > 3 or code in ("mis", "mul", "zxx") or not given.is_valid():
         return None
     if given.extlangs or given.extensions or given.private:
         return None

@@ -4,7 +4,7 @@ import csv
 import io
 import re
 from collections.abc import Callable, Iterator, Sequence
-from itertools import islice
+from itertools import chain, islice
 from pathlib import PurePath
 from typing import NamedTuple
 
@@ -13,7 +13,7 @@ from icadb.common.progress import note
 
 WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xls", ".ods")
 
-_DELIMITERS = ",\t;|"
+_DELIMITERS = "\t,;|"
 _MAX_ROWS_ABOVE_HEADER = 30
 _TSV_CELL = r'(?:"(?:[^"]++|"")*+"|[^"\t\n]*+)'
 _QUOTED_TSV = re.compile(rf"(?:{_TSV_CELL}[\t\n])*+{_TSV_CELL}")
@@ -65,20 +65,16 @@ def read_table(data: bytes, name: str, is_header: IsHeader, encoding: str | None
         return _read_workbook(data, name, is_header)
     text = decode(data, name, encoding)
 
+    lines = text.split("\n", _MAX_ROWS_ABOVE_HEADER)[:_MAX_ROWS_ABOVE_HEADER]
+
     def header_width(delimiter: str) -> int:
-        lines = islice(io.StringIO(text), _MAX_ROWS_ABOVE_HEADER)
-        rows = (Row(0, _stripped(_split_line(line, delimiter))) for line in lines)
-        return len(_find_header(rows, is_header))
+        rows = [[cell.strip().strip('"') for cell in line.split(delimiter)] for line in lines]
+        index = _find_header(rows, is_header)
+        return 0 if index is None else len(rows[index])
 
-    delimiters = "\t" + _DELIMITERS if name.lower().endswith(".tsv") else _DELIMITERS
-    delimiter = max(delimiters, key=header_width)
-    if not header_width(delimiter):
-        return None
-    return _table(_split_rows(text, delimiter, name), name, is_header)
-
-
-def _split_line(line: str, delimiter: str) -> list[str]:
-    return [cell.strip().strip('"') for cell in line.split(delimiter)]
+    # A table of one column ties, and is split at tabs so that commas in its sentences do no harm.
+    delimiter = max(_DELIMITERS, key=header_width)
+    return _table(_split_rows(text, delimiter, name), name, is_header) if header_width(delimiter) else None
 
 
 def _split_rows(text: str, delimiter: str, name: str) -> Iterator[Row]:
@@ -135,22 +131,24 @@ def _stripped(cells: Sequence[str | None]) -> list[str]:
     return stripped
 
 
-def _find_header(rows: Iterator[Row], is_header: IsHeader) -> list[str]:
-    """Consume `rows` up to the header and return its cells, or none."""
-    return next((row.cells for row in islice(rows, _MAX_ROWS_ABOVE_HEADER) if is_header(row.cells)), [])
+def _find_header(rows: Sequence[list[str]], is_header: IsHeader) -> int | None:
+    """The first row that may be the header. A row of one cell is a title if there is a wider choice."""
+    accepted = [index for index, cells in enumerate(rows) if is_header(cells)]
+    return min(accepted, key=lambda index: sum(map(bool, rows[index])) < 2, default=None)
 
 
 def _table(rows: Iterator[Row], name: str, is_header: IsHeader) -> Table | None:
-    header = _find_header(rows, is_header)
-    if not header:
+    top = list(islice(rows, _MAX_ROWS_ABOVE_HEADER))
+    index = _find_header([row.cells for row in top], is_header)
+    if index is None:
         return None
-    body = []
-    for line, cells in rows:
+    header, body = top[index].cells, []
+    for line, cells in chain(top[index + 1 :], rows):
         if len(cells) > len(header):
             raise InputError(
                 f"{name}, line {line}: {len(cells)} cells under a header of {len(header)}. Name every "
                 "column, and put quotation marks around a cell that holds the separator."
             )
-        if cells != header:  # files that were joined repeat their header
+        if cells != header or len(header) == 1:  # files that were joined repeat their header
             body.append(Row(line, cells + [""] * (len(header) - len(cells))))
     return Table(header, body)

@@ -1,15 +1,18 @@
 """Whether line n of each language translates line n of the others."""
 
 from collections.abc import Iterator
-from statistics import StatisticsError, correlation
+from math import log
+from statistics import StatisticsError, correlation, pstdev
 
 from icadb.ingest.corpora.parts import Line
 
 # Each language's files, each as its lines.
 Texts = dict[str, list[list[Line]]]
 
-# Translations are long or short together: 0.8 and more on news text, against 0 for unrelated lines.
+# Measured on news and encyclopedia text, translations against unrelated lines: lengths correlate at
+# over 0.8 against 0, and the log of their ratio has a standard deviation under 0.3 against over 0.5.
 _MIN_LENGTH_CORRELATION = 0.3
+_MAX_RATIO_SPREAD = 0.35
 _MIN_LINES_TO_CORRELATE = 100
 
 
@@ -72,12 +75,16 @@ def _unrelated_lengths(texts: Texts) -> str | None:
             for line, translation in zip(lines, translations, strict=False)
             if line.text and translation.text
         ]
-        if len(pairs) < _MIN_LINES_TO_CORRELATE:
-            continue
-        try:
-            agreement = correlation(*zip(*pairs, strict=True))
-        except StatisticsError:  # lines all of one length say nothing
-            continue
-        if agreement < _MIN_LENGTH_CORRELATION:
+        if len(pairs) >= _MIN_LINES_TO_CORRELATE and _are_unrelated(pairs):
             return f"the lines of {first} and {other} are equal in number but unrelated in length"
     return None
+
+
+def _are_unrelated(lengths: list[tuple[int, int]]) -> bool:
+    # Sentences that are all about as long hardly correlate, but then their ratio is steady.
+    if pstdev(log(one / other) for one, other in lengths) <= _MAX_RATIO_SPREAD:
+        return False
+    try:
+        return correlation(*zip(*lengths, strict=True)) < _MIN_LENGTH_CORRELATION
+    except StatisticsError:  # one language's lines are all of one length
+        return False

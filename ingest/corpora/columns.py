@@ -21,11 +21,12 @@ _AFFIX = re.compile(r"^(text|sentence|translation)[\W_]+|[\W_]+(text|sentence|tr
 
 
 def is_header(cells: Sequence[str]) -> bool:
-    """A title may name a language in passing, but a header is mostly columns that icadb knows."""
+    """A title may name a language in passing, so one known name among others is not enough."""
     filled = [cell for cell in cells if cell]
     languages = [cell for cell in filled if _language(cell) and _key(cell) not in _ALSO_NOT_LANGUAGES]
     known = [cell for cell in filled if is_useful_column(cell)]
-    return _find(cells, _TEXT) is not None or bool(languages and len(known) >= min(2, len(filled)))
+    is_wide = bool(languages) and len(known) >= min(2, len(filled)) and _find(cells, _LANG) is None
+    return is_wide or _find(cells, _TEXT) is not None
 
 
 @lru_cache(maxsize=1024)
@@ -45,9 +46,6 @@ def table_parts(table: Table | None, origin: str, lang: str | None) -> list[Part
 
 
 def _lines_by_language(table: Table, origin: str, lang: str | None) -> dict[str, list[Line]]:
-    # In a table of one column an empty row is a missing translation. In a wider one it is spacing.
-    if sum(map(bool, table.header)) > 1:
-        table = Table(table.header, [row for row in table.rows if any(row.cells)])
     keys = [_key(name) for name in table.header]
     if twice := [key for key in (*_TEXT, *_LANG) if keys.count(key) > 1]:
         raise InputError(f"{origin} has two columns named {twice[0]}. Rename or remove one.")
@@ -63,7 +61,9 @@ def _lines_by_language(table: Table, origin: str, lang: str | None) -> dict[str,
         )
     if text is not None and lang and not columns:
         columns = {lang: text}
-    return {tag: [_line(row, column) for row in table.rows] for tag, column in columns.items()}
+    # Among several languages an empty row is spacing. With one, it may be a missing translation.
+    rows = [row for row in table.rows if len(columns) == 1 or any(row.cells)]
+    return {tag: [_line(row, column) for row in rows] for tag, column in columns.items()}
 
 
 def _language_columns(table: Table, origin: str) -> dict[str, int]:
@@ -71,8 +71,7 @@ def _language_columns(table: Table, origin: str) -> dict[str, int]:
     ignored = []
     for column, name in enumerate(table.header):
         tag = _language(name)
-        doubtful = _key(name) in _ALSO_NOT_LANGUAGES or (name.lower() == tag and len(name) == 3)
-        if tag is None or (doubtful and not _is_prose(table, column)):
+        if tag is None or not _holds_language(table, column, tag):
             ignored += [name] if name and _key(name) not in (*_TEXT, *_ID) else []
         elif columns.setdefault(tag, column) != column:
             first = table.header[columns[tag]]
@@ -86,6 +85,8 @@ def _long_form(table: Table, text: int, lang_column: int, origin: str) -> dict[s
     script = _find(table.header, _SCRIPT)
     rows: dict[str, list[Row]] = {}
     for row in table.rows:
+        if not any(row.cells):
+            continue
         spelling = row.cells[lang_column] + ("" if script is None else f"_{row.cells[script]}")
         tag = find_language_tag(spelling)
         if tag is None or spelling == "NA":  # R's missing value, far more often than Nauruan
@@ -116,8 +117,16 @@ def _line(row: Row, column: int) -> Line:
     return Line(clean(row.cells[column]), row.line)
 
 
+def _holds_language(table: Table, column: int, tag: str) -> bool:
+    """Tells an Indonesian column `id` from a column of identifiers, and Malay `ms` from milliseconds."""
+    key = _key(table.header[column])
+    if key in _ALSO_NOT_LANGUAGES or (key == tag and len(key) == 3):
+        return _is_prose(table, column)
+    cells = "".join(row.cells[column] for row in table.rows)
+    return not cells or any(map(str.isalpha, cells))
+
+
 def _is_prose(table: Table, column: int) -> bool:
-    """Tells an Indonesian column `id` from a column of identifiers."""
     cells = [row.cells[column] for row in table.rows if row.cells[column]]
     prose = sum(not cell[-1].isdigit() and (" " in cell or not cell.isascii()) for cell in cells)
     return 2 * prose > len(cells)
@@ -125,6 +134,8 @@ def _is_prose(table: Table, column: int) -> bool:
 
 def _language(name: str) -> str | None:
     """The language of a column such as `de`, `German`, `text_de`, `German (de)` or `German (CH)`."""
+    if len(name) > 60:  # a sentence, in a row that is not the header
+        return None
     label, _, bracketed = _AFFIX.sub("", name).removesuffix(")").partition(" (")
     tag = language_of_label(label)
     if tag and bracketed and find_language_tag(bracketed) != tag:

@@ -21,11 +21,9 @@ def read_data_set(spec: str) -> tuple[str, list[Part]]:
     for config in configs.split(","):
         for split_name, rows in _load(name, config, split).items():
             origin = f"hf:{name}:{config}:{split_name}"
-            useful = rows.select_columns([column for column in rows.column_names if is_useful_column(column)])
-            records = (record for batch in useful.data.to_batches() for record in batch.to_pylist())
-            parts += table_parts(
-                records_table(enumerate(records, 1), origin), origin, language_of_label(config)
-            )
+            useful = rows.select_columns(list(filter(is_useful_column, rows.column_names)))
+            table = records_table(enumerate(useful.to_list(), 1), origin)
+            parts += table_parts(table, origin, language_of_label(config))
     short_name = Path(name).resolve().name if Path(name).is_dir() else name
     return f"hf:{short_name}:{configs}:{split}".rstrip(":"), parts
 
@@ -41,7 +39,7 @@ def _load(name: str, config: str, split: str) -> dict[str, Any]:
             loaded = datasets.load_dataset(name, config or None, split=split or None)
     except Exception as error:  # datasets passes on the errors of every library beneath it
         cause = " ".join(str(error).split()).rstrip(".")[:400]
-        if re.search(r"gated|authenticated|\b40[13]\b", cause):
+        if re.search(r"\b(gated|authenticated|401)\b", cause):
             raise InputError(
                 f"The data set {name} is gated or private. Accept its terms at "
                 f"https://huggingface.co/datasets/{name}, then log in with `hf auth login` or set HF_TOKEN."

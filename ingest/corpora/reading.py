@@ -55,9 +55,7 @@ def read_corpus(
         origins = ", ".join(part.origin for part in parts[lang])
         if not numbered:
             where = f"the first {sentences} lines of {origins}" if sentences else origins
-            raise InputError(
-                f"There is no {lang} text in {where}. Add some, or leave {lang} out with --langs."
-            )
+            raise InputError(f"No {lang} text in {where}. Add some, or leave {lang} out with --langs.")
         if len(parts[lang]) > 1 and not all(source.is_flores for source in opened):
             note(f"Joining for {lang}, in this order: {origins}.")
         kept += numbered
@@ -91,9 +89,7 @@ def _read_parts(parts: list[Part]) -> list[list[Line]]:
     for part, lines in zip(parts, files, strict=True):
         content = tuple(line.text for line in lines if line.text)
         if content and content in origins:
-            raise InputError(
-                f"{origins[content]} and {part.origin} hold the same text. Name only one of them."
-            )
+            raise InputError(f"{origins[content]} and {part.origin} hold the same text. Name only one.")
         origins[content] = part.origin
     return files
 

@@ -17,7 +17,7 @@ from icadb.ingest.corpora.parts import NoLanguageError, Part
 _SAMPLE = Path(__file__).parent.parent / "sample"
 _PAPERWORK = re.compile(
     r"(read_?me|licen[cs]e|copying|notice|citation|change(s|log)|contributing|authors)(?![a-z]).*"
-    r"|.*\.(md|rst|html|pdf|py|sh|ya?ml|toml|ini|db)",
+    r"|.*\.(md|rst|html|pdf|py|sh|ya?ml|toml|ini|db|bak|orig)",
     re.IGNORECASE,
 )
 
@@ -46,7 +46,7 @@ def open_source(source: str | os.PathLike[str], encoding: str | None) -> Source:
 
 
 def _open_path(path: Path, encoding: str | None, lang: str | None = None) -> Source:
-    path = Path(os.path.expanduser(path))  # noqa: PTH111 - Path.expanduser raises for an unknown user
+    path = Path(os.path.expanduser(path))  # noqa: PTH111 - no shell expands en=~/a.txt; this never raises
     if not os.path.exists(path):  # noqa: PTH110 - Path.exists raises for a name that is too long
         raise InputError(
             f"There is no file or folder {path}. A corpus is a folder, an archive, a file, LANG=FILE, "
@@ -56,9 +56,7 @@ def _open_path(path: Path, encoding: str | None, lang: str | None = None) -> Sou
     if not path.is_dir() and not name.lower().endswith(ARCHIVE_SUFFIXES):
         parts = read_file(file_at(path), encoding, lang)
         if lang and (others := sorted({part.lang for part in parts} - {lang})):
-            raise InputError(
-                f"{path} says that it holds {', '.join(others)}. Drop '{lang}=' and use --langs."
-            )
+            raise InputError(f"{path} says it holds {', '.join(others)}. Drop '{lang}=' and use --langs.")
         return Source(name, parts)
     if lang:
         raise InputError(f"LANG=FILE takes a single file, and {path} is a folder or an archive.")
@@ -76,7 +74,9 @@ def _natural_order(file: File) -> list[str]:
 
 def _top_level(files: list[File], container: Path) -> list[File]:
     """The files nearest the top, since an archive often wraps them in a folder."""
-    files = [file for file in files if not _PAPERWORK.fullmatch(file.name)]
+    # Universal Dependencies ships each treebank a second time as plain text.
+    copies = {file.path.with_suffix(".txt") for file in files if file.suffix == ".conllu"}
+    files = [file for file in files if not _PAPERWORK.fullmatch(file.name) and file.path not in copies]
     depth = min((len(file.path.parts) for file in files), default=0)
     if deeper := {file.path.parts[depth - 1] for file in files if len(file.path.parts) > depth}:
         note(f"Skipping the folders inside {container}: {', '.join(sorted(deeper))}.")
