@@ -1,0 +1,42 @@
+"""Sizes in bytes: reading, printing, and the default memory limit."""
+
+import re
+from pathlib import Path
+
+from icadb.common.errors import InputError
+
+Size = int | str
+
+
+def format_size(size: float) -> str:
+    return f"{size / 1e9:.1f} GB" if size >= 1e9 else f"{size / 1e6:.1f} MB"
+
+
+def memory_limit_bytes(limit: Size | None) -> int:
+    """Read `3GB`, `512 MiB` or a number of bytes. None means three quarters of the machine's memory."""
+    if limit is None:
+        return _machine_memory() * 3 // 4
+    if isinstance(limit, int):
+        return limit
+    size = re.fullmatch(r"(\d+(?:\.\d+)?) *([mgt])(i?)b?", limit.strip().lower())
+    if not size:
+        raise InputError(f"Cannot read the memory limit {limit!r}. Write it as 3GB or 2500MB.")
+    return int(float(size[1]) * (1024 if size[3] else 1000) ** ("mgt".index(size[2]) + 2))
+
+
+def memory_in_use() -> int:
+    import psutil
+
+    return int(psutil.Process().memory_info().rss)
+
+
+def _machine_memory() -> int:
+    """Physical memory, or less where a container or a Slurm job caps this process's control group."""
+    import psutil
+
+    caps = [int(psutil.virtual_memory().total)]
+    membership = Path("/proc/self/cgroup")
+    for group in re.findall(r"^0::/(.*)$", membership.read_text() if membership.exists() else "", re.M):
+        files = [Path("/sys/fs/cgroup", folder, "memory.max") for folder in (group, *Path(group).parents)]
+        caps += [int(cap) for file in files if file.exists() and (cap := file.read_text().strip()).isdigit()]
+    return min(caps)

@@ -1,0 +1,147 @@
+"""Turns a sentence into the model's tokens, each with the characters that it came from."""
+
+import unicodedata
+from collections.abc import Iterator, Sequence
+from functools import cache, lru_cache
+from typing import Any, NamedTuple
+
+import numpy as np
+import regex
+from numpy.typing import NDArray
+
+from icadb.common.errors import InputError
+from icadb.common.languages import match_language
+from icadb.ingest.checkpoint import Checkpoint, is_decoder_only
+from icadb.ingest.corpora import Sentence
+
+_LEADING_BLANKS = regex.compile(r"[\s\p{C}]*")
+_WORD_CHARACTER = regex.compile(r"[\p{L}\p{N}\p{M}]")
+_NOT_LETTER_OR_DIGIT = regex.compile(r"[^\p{L}\p{N}]")
+_GRAPHEME = regex.compile(r"\X")
+_LANGUAGE_TOKEN = regex.compile(r"[a-z]{3}_[A-Z][a-z]{3}|[a-z]{2}_[A-Z]{2}")  # NLLB's, mBART's
+_PART_OF_A_CHARACTER = "\ufffd"
+_SENTENCES_A_CALL = 512
+
+
+class Tokens(NamedTuple):
+    """A sentence's own tokens, without the special ones around them."""
+
+    ids: NDArray[np.int64]
+    spans: NDArray[np.int64]  # tokens x (start, end)
+    usable: NDArray[np.bool_]  # neither unknown, special nor symbol-only
+    aligned: bool  # every token spells the characters that its span points to
+
+
+class Frame(NamedTuple):
+    """The special tokens that the model expects before and after a sentence."""
+
+    prefix: list[int]
+    suffix: list[int]
+
+
+class Tokenizer:
+    def __init__(self, checkpoint: Checkpoint) -> None:
+        config = checkpoint.config()
+        self._name = checkpoint.name
+        self._tokenizer = tokenizer = checkpoint.tokenizer()
+        if not tokenizer.is_fast and not hasattr(tokenizer, "sp_model"):
+            raise InputError(
+                f"The tokenizer of {self._name} gives no character offsets, so tokens cannot be matched "
+                "to words. Use a model with a fast or a sentencepiece tokenizer."
+            )
+        self.decoder_only = is_decoder_only(config)
+        self.window = _window(config, tokenizer)
+        self.pad_id = int(tokenizer.pad_token_id or 0)
+        self._special_ids = set(tokenizer.all_special_ids)
+        self._frames: dict[str, Frame] = {}
+        self._piece = cache(self._decode)
+
+    def frame(self, lang: str) -> Frame:
+        if lang not in self._frames:
+            self._set_language(lang)
+            bare = self._tokenizer("a", add_special_tokens=False)["input_ids"]
+            framed = self._tokenizer("a")["input_ids"]
+            start = next(i for i in range(len(framed)) if framed[i : i + len(bare)] == bare)
+            prefix = framed[:start]
+            if self.decoder_only and not prefix:
+                # The first position is an attention sink of huge norm; no word should sit there.
+                openers = (self._tokenizer.bos_token_id, self._tokenizer.eos_token_id)
+                prefix = [opener for opener in openers if opener is not None][:1]
+            self._frames[lang] = Frame(prefix, framed[start + len(bare) :])
+        return self._frames[lang]
+
+    def tokenize(self, sentences: Sequence[Sentence]) -> Iterator[Tokens]:
+        for first in range(0, len(sentences), _SENTENCES_A_CALL):
+            texts = [sentence.text for sentence in sentences[first : first + _SENTENCES_A_CALL]]
+            # XLM-R's offsets all slip when its normaliser deletes the first character.
+            trimmed = [text[_LEADING_BLANKS.match(text).end() :] for text in texts]
+            for text, rest, (ids, spans) in zip(texts, trimmed, self._encode(trimmed), strict=True):
+                tokens = self._classify(rest, ids, spans)
+                yield tokens._replace(spans=tokens.spans + len(text) - len(rest))
+
+    def _encode(self, texts: list[str]) -> Iterator[tuple[list[int], list[tuple[int, int]]]]:
+        if self._tokenizer.is_fast:
+            batch = self._tokenizer(
+                texts,
+                add_special_tokens=False,
+                return_offsets_mapping=True,
+                split_special_tokens=True,  # a literal </s> is text
+                verbose=False,
+            )
+            yield from zip(batch["input_ids"], batch["offset_mapping"], strict=True)
+            return
+        for text in texts:
+            # M2M100's vocabulary is not in sentencepiece's order, so only the pieces are taken from it.
+            encoded = self._tokenizer.sp_model.encode(text, return_type="offset_mapping")
+            yield self._tokenizer.convert_tokens_to_ids(encoded["pieces"]), encoded["offsets"]
+
+    def _classify(self, text: str, ids: list[int], spans: list[tuple[int, int]]) -> Tokens:
+        # When one character becomes several tokens, sentencepiece gives all but the last an empty span.
+        spans = [(start, max(end, start + 1)) for start, end in spans]
+        usable, aligned = [], True
+        for token_id, (start, end) in zip(ids, spans, strict=True):
+            piece = self._piece(token_id)
+            usable.append(bool(piece and _WORD_CHARACTER.search(text, start, end)))
+            if _letters(piece) not in _letters(text[start:end]):
+                # Normalisation may fold a whole grapheme into its first character's span.
+                last = _GRAPHEME.match(text, end - 1)
+                aligned &= bool(last) and _letters(piece) in _letters(text[start : last.end()])
+        return Tokens(np.array(ids, int), np.array(spans, int).reshape(-1, 2), np.array(usable, bool), aligned)
+
+    def _decode(self, token_id: int) -> str:
+        """The token's text, or nothing if it is special, unknown, blank or symbols alone."""
+        if token_id in self._special_ids:
+            return ""
+        token = self._tokenizer.convert_ids_to_tokens(token_id)
+        piece: str = self._tokenizer.convert_tokens_to_string([token])
+        return piece if _WORD_CHARACTER.search(piece) or _PART_OF_A_CHARACTER in piece else ""
+
+    def _set_language(self, lang: str) -> None:
+        if not hasattr(self._tokenizer, "src_lang"):
+            return
+        codes = list(getattr(self._tokenizer, "lang_code_to_id", None) or self._language_tokens())
+        code = match_language(lang, codes)
+        if code is None:
+            raise InputError(
+                f"{self._name} has no language token for {lang!r}. Leave that language out with --langs. "
+                f"The model has: {', '.join(sorted(codes))}."
+            )
+        self._tokenizer.src_lang = code  # as a keyword of the call, it would be ignored
+
+    def _language_tokens(self) -> list[str]:
+        return [token for token in self._tokenizer.get_vocab() if _LANGUAGE_TOKEN.fullmatch(token)]
+
+
+@lru_cache(maxsize=1 << 17)
+def _letters(text: str) -> str:
+    """What no tokenizer's normalisation changes: letters and digits, less case, width and accents."""
+    folded = unicodedata.normalize("NFKD", unicodedata.normalize("NFKD", text).casefold())
+    return str(_NOT_LETTER_OR_DIGIT.sub("", folded))
+
+
+def _window(config: Any, tokenizer: Any) -> int:
+    """How many tokens the model takes at once, special ones included."""
+    positions = getattr(config, "max_position_embeddings", None) or 514
+    if tokenizer.model_max_length <= positions:
+        return int(tokenizer.model_max_length)
+    return int(positions) - 2  # RoBERTa's family reserves two positions

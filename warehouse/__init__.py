@@ -1,0 +1,5 @@
+"""The store: Parquet files, the manifest that lists them, and the DuckDB views over them."""
+
+from icadb.warehouse.store import DEFAULT_LOCATION, Location, Warehouse, open_warehouse
+
+__all__ = ["DEFAULT_LOCATION", "Location", "Warehouse", "open_warehouse"]

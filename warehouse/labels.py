@@ -1,0 +1,48 @@
+"""Stores the user's labels. A label keeps its axis's direction, not its number, so it survives refits."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import filelock
+import polars as pl
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from icadb.warehouse.arrays import Snapshot
+from icadb.warehouse.layout import replacing
+from icadb.warehouse.store import Warehouse
+from icadb.warehouse.tables import LABELS
+
+
+class Label(NamedTuple):
+    layer: int
+    axis: int | None  # None: no current axis fits
+    label: str  # empty: remove the axis's label
+    note: str | None = None
+    top_words: str | None = None
+
+
+def store_labels(warehouse: Warehouse, labels: Sequence[Label]) -> None:
+    """Add labels, replacing those on the same axes. Their lock is their own, so a fit does not block them."""
+    with filelock.FileLock(warehouse.layout.lock("labels")):
+        snapshot = Snapshot.of(warehouse)
+        fits = {layer: snapshot.fit(layer) for layer in {new.layer for new in labels if new.axis}}
+        known = warehouse.sql("SELECT label_id, layer, axis, label FROM labels").rows()
+        on_axis = {(layer, axis): label_id for label_id, layer, axis, _ in known if axis}
+        by_text = {(layer, text) for _, layer, axis, text in known if not axis}
+        rows = {row["label_id"]: row for row in pl.DataFrame(_read(warehouse)).iter_rows(named=True)}
+        for label_id, new in enumerate(labels, start=max(rows, default=0) + 1):
+            rows.pop(on_axis.get((new.layer, new.axis)), None)
+            if new.label and (new.axis or (new.layer, new.label) not in by_text):
+                rows[label_id] = new._asdict() | {
+                    "label_id": label_id,
+                    "vectors_id": snapshot.dataset.provenance["vectors_id"] if new.axis else None,
+                    "unmixing": fits[new.layer].unmixing[new.axis - 1] if new.axis else None,
+                }
+        with replacing(warehouse.layout.labels) as draft:
+            pq.write_table(pa.Table.from_pylist(list(rows.values()), LABELS), draft)
+
+
+def _read(warehouse: Warehouse) -> pa.Table:
+    with pq.ParquetFile(warehouse.layout.labels) as file:
+        return file.read()

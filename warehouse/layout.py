@@ -1,0 +1,68 @@
+"""Where each file lies in a warehouse folder."""
+
+import os
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+_PART_FILE = re.compile(r"[a-z]+-\d+-\d{6,}\.parquet")
+
+
+@dataclass(frozen=True)
+class Layout:
+    root: Path
+
+    @property
+    def manifest(self) -> Path:
+        return self.root / "icadb.json"
+
+    @property
+    def catalog(self) -> Path:
+        return self.root / "icadb.duckdb"
+
+    @property
+    def parquet(self) -> Path:
+        return self.root / "parquet"
+
+    @property
+    def labels(self) -> Path:
+        return self.parquet / "labels" / "labels.parquet"
+
+    @property
+    def staging(self) -> Path:
+        return self.root / ".icadb-staging"
+
+    @property
+    def lock_holder(self) -> Path:
+        return self.root / ".icadb-writer.txt"
+
+    def lock(self, purpose: str) -> Path:
+        return self.root / f".icadb-{purpose}.lock"
+
+    def placeholder(self, table: str) -> Path:
+        """A file with the table's columns and no rows, so that its view works before any data exists."""
+        return self.parquet / table / "empty.parquet"
+
+    def part_files(self) -> set[Path]:
+        """Every data file that icadb named, whether or not the manifest still lists it."""
+        return {path for path in self.parquet.glob("*/*.parquet") if _PART_FILE.fullmatch(path.name)}
+
+
+def part_file(table: str, kind: str, index: int, serial: int) -> str:
+    return f"{table}/{kind}-{index}-{serial:06d}.parquet"
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """Yield a draft's path; the draft takes the place of `path` once it is safely on disk."""
+    draft = path.with_name(f".{path.name}.draft")
+    draft.unlink(missing_ok=True)
+    try:
+        yield draft
+        with draft.open("r+b") as file:
+            os.fsync(file.fileno())
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)

@@ -1,0 +1,7 @@
+-- Each word's vector at each ingested layer.
+CREATE OR REPLACE VIEW embeddings AS
+SELECT
+    layer,  -- 0 is the embedding layer
+    word_id,  -- Joins words
+    embedding  -- The mean of the word's token vectors, as float32
+FROM icadb_table('embeddings');

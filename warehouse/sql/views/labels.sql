@@ -1,0 +1,27 @@
+-- Your own labels. After a refit each follows the axis whose scores correlate 0.8 or more with its own.
+CREATE OR REPLACE VIEW labels AS
+WITH written AS (
+    SELECT * FROM read_parquet(icadb_path('parquet/labels/labels.parquet'), hive_partitioning = false)
+),
+close AS (
+    -- Scores are white, so this product is the correlation of the labelled axis with a current one.
+    SELECT label_id, layer, axis, list_dot_product(written.unmixing, axis_vectors.mixing) AS correlation
+    FROM written
+    JOIN axis_vectors USING (layer)
+    WHERE vectors_id = (SELECT value FROM provenance WHERE key = 'vectors_id')
+),
+placed AS (
+    SELECT * FROM close
+    WHERE correlation >= 0.8
+    QUALIFY label_id = max(label_id) OVER (PARTITION BY layer, axis)
+)
+SELECT
+    layer,  -- The model's layer
+    placed.axis,  -- NULL while no axis of the current fit matches
+    label,  -- Your name for the axis
+    note,  -- Your note
+    placed.correlation,  -- Of this axis with the one that you labelled
+    top_words,  -- The top words of the axis that you labelled
+    label_id  -- Rises with each label written
+FROM written
+LEFT JOIN placed USING (label_id, layer);

@@ -1,0 +1,28 @@
+-- One row per fitted layer. layer_measures has every measure, with intervals and the PCA baseline.
+CREATE OR REPLACE VIEW layers AS
+WITH means AS (
+    SELECT layer, map(list(measure), list(mean)) AS of FROM layer_measures WHERE basis = 'ica' GROUP BY layer
+)
+SELECT
+    layer,  -- 0 is the embedding layer
+    n_axes,  -- How many axes were fitted
+    rank,  -- Dimensions of the layer that rise above rounding error
+    solver,  -- fast or sklearn
+    seed,  -- The solver's seed
+    contrast,  -- Sum over axes of |E logcosh(s) - 0.374567|; higher is less Gaussian
+    convergence,  -- converged, or limit if the solver ran out of steps first
+    passes,  -- The solver's work, in passes over all words
+    seconds,  -- Time taken by whitening and the solver
+    means.of['skew'] AS skew,  -- Mean over axes
+    means.of['form_share'] AS form_share,  -- Mean over axes
+    means.of['n_langs'] AS n_langs,  -- Mean over axes
+    means.of['translation_score'] AS translation_score,  -- Mean over axes; NULL unless parallel
+    means.of['kind_form'] AS kind_form,  -- Share of axes whose kind is form
+    means.of['kind_meaning'] AS kind_meaning,  -- Share of axes whose kind is meaning; NULL unless parallel
+    scores_kept,  -- all, or tails: the highest and lowest 1% of each axis
+    device,  -- Where the solver ran
+    precision,  -- Of the solver's matrix products: fp32 or bf16
+    versions,  -- Library versions, as JSON
+    mean  -- The mean embedding
+FROM icadb_table('layers')
+JOIN means USING (layer);
