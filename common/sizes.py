@@ -1,5 +1,6 @@
 """Sizes in bytes: reading, printing, and the default memory limit."""
 
+import platform
 import re
 from pathlib import Path
 
@@ -40,3 +41,14 @@ def _machine_memory() -> int:
         files = [Path("/sys/fs/cgroup", folder, "memory.max") for folder in (group, *Path(group).parents)]
         caps += [int(cap) for file in files if file.exists() and (cap := file.read_text().strip()).isdigit()]
     return min(caps)
+
+
+def release_freed_memory() -> None:
+    """Make the allocators give back what an earlier task freed, so that it does not count against the next."""
+    import ctypes
+
+    import pyarrow
+
+    pyarrow.default_memory_pool().release_unused()
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).malloc_trim(0)

@@ -1,5 +1,6 @@
 """Matches words to the tokens that overlap them, and cuts long sentences into windows."""
 
+import itertools
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -70,7 +71,7 @@ def windows(sentence: Aligned, first_row: int, tokenizer: Tokenizer) -> Iterator
     # A decoder sees only what came before, so it keeps a window to its end.
     handovers = [
         start + room if tokenizer.decoder_only else (start + room + following) // 2
-        for start, following in zip(starts, starts[1:], strict=False)
+        for start, following in itertools.pairwise(starts)
     ]
     cuts = np.searchsorted(sentence.pair_token, [0, *handovers, len(ids)])
     weights = 1 / sentence.n_tokens

@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -103,6 +104,8 @@ def _loading(name: str) -> Iterator[None]:
     os.environ.setdefault("DISABLE_SAFETENSORS_CONVERSION", "1")
     verbosity = logging.get_verbosity()
     logging.set_verbosity_error()  # its load report lists the heads that we leave out on purpose
+    if not sys.stderr.isatty():
+        logging.disable_progress_bar()
     try:
         yield
     except Exception as error:  # the hub, safetensors, pickle and tokenizers share no base class

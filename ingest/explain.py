@@ -1,6 +1,7 @@
 """`icadb explain`: encodes new text as the corpus was, and scores it with the stored fits."""
 
 import os
+from collections.abc import Sequence
 
 import numpy as np
 import polars as pl
@@ -23,11 +24,12 @@ def explain(
     lang: str,
     *,
     layers: Layers = "all",
-    top: int | None = 3,
+    words: Sequence[str] = (),
+    n: int | None = 3,
     model: str | os.PathLike[str] | None = None,
     device: str = "auto",
 ) -> pl.DataFrame:
-    """Each word's `top` highest axes (None: all) at each fitted layer.
+    """Each word's `n` highest axes (None: all) at each fitted layer; only for `words`, if any are given.
 
     Columns: position, word, char_start, char_end, layer, rank, axis, value, kind, name, label.
     `model` says where the ingested model is now, if its folder has moved.
@@ -38,23 +40,27 @@ def explain(
         raise InputError(f"The text has {len(text):,} characters; the limit is {MAX_SENTENCE_CHARS:,}.")
     if any("\ud800" <= character <= "\udfff" for character in text):
         raise InputError("The text is not valid Unicode. Set your terminal's encoding to UTF-8.")
-    stored = Snapshot.of(store)
+    stored = store.snapshot()
     tag = language_tag(lang)
     sentence = _as_in_corpus(stored, match_language(tag, stored.dataset.provenance["langs"]) or tag, text)
     encoder = load_encoder(_ingested_model(stored, model), tuple(chosen), device)
     [aligned] = align([sentence], encoder.tokenizer)
     if not aligned.words:
         raise InputError("The text has no word that the model's tokenizer knows.")
-    words = word_rows([sentence], [aligned]).select("position", "word", "char_start", "char_end")
+    found = word_rows([sentence], [aligned]).select("position", "word", "char_start", "char_end")
+    wanted = [word.lower() for word in words] or found["word"].str.to_lowercase().to_list()
+    if absent := set(wanted) - set(found["word"].str.to_lowercase()):
+        raise InputError(f"The text has no word {min(absent)!r}. Its words are: {' '.join(found['word'])}")
     frames = []
     for layer, vectors in encoder.word_vectors([aligned], stored.dataset.provenance["precision"]).items():
         scores = stored.fit(layer).scores(vectors)
-        best = np.argsort(-scores, axis=1)[:, :top]
+        best = np.argsort(-scores, axis=1)[:, :n]
         rows, ranks = np.indices(best.shape).reshape(2, -1)
         axes = best.ravel()
-        frames.append(words[rows].with_columns(layer=layer, rank=ranks + 1, axis=axes + 1, value=scores[rows, axes]))
+        frames.append(found[rows].with_columns(layer=layer, rank=ranks + 1, axis=axes + 1, value=scores[rows, axes]))
     names = store.sql("SELECT layer, axis, kind, name, label FROM axes LEFT JOIN labels USING (layer, axis)")
-    return pl.concat(frames).join(names, on=["layer", "axis"]).sort("position", "layer", "rank")
+    shown = pl.concat(frames).filter(pl.col("word").str.to_lowercase().is_in(wanted))
+    return shown.join(names, on=["layer", "axis"]).sort("position", "layer", "rank")
 
 
 def _as_in_corpus(stored: Snapshot, lang: str, text: str) -> Sentence:

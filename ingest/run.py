@@ -31,7 +31,11 @@ PAPER_MODEL = "facebook/m2m100_418M"
 Source = str | os.PathLike[str]
 
 _TRIAL_SENTENCES = 40
-_SETTING_NAMES = {"revision": "model or revision", "corpus_digest": "corpus", "parallel": "--parallel setting"}
+_SETTING_NAMES = {
+    "revision": "model or revision",
+    "corpus_digest": "corpus",
+    "parallel": "--parallel setting",
+}
 
 
 def ingest(
@@ -114,7 +118,8 @@ def _begin(
     tokenizer = load_tokenizer(job.checkpoint)
     for lang in corpus.langs:
         tokenizer.frame(lang)
-    width = job.checkpoint.config().hidden_size
+    config = job.checkpoint.config()
+    width = config.hidden_size
     table = build_word_table(corpus.sentences, tokenizer, words_a_shard(len(job.layers), width))
     if table.words.is_empty():
         raise InputError(f"{corpus.name} has no word that this model's tokenizer knows. Check the corpus.")
@@ -137,6 +142,7 @@ def _begin(
                 **settings,
                 "precision": trial.precision,
                 "device": trial.device,
+                "depth": config.num_hidden_layers,
                 "dimension": trial.dimension,
                 "n_sentences": len(table.sentences),
                 "n_words": len(table.words),

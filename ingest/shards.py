@@ -35,9 +35,7 @@ class Encoding:
     layers: tuple[int, ...]
     device: str
 
-    def try_model(
-        self, sentences: list[Sentence], precision: str, memory_limit: int | None, advance: Advance
-    ) -> Trial:
+    def try_model(self, sentences: list[Sentence], precision: str, memory_limit: int | None, advance: Advance) -> Trial:
         """Load and run the model before anything is stored, and settle the precision."""
         encoder = self._encoder()
         aligned = list(align(sentences, encoder.tokenizer))

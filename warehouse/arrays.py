@@ -15,7 +15,7 @@ from icadb.common.errors import InputError, WarehouseError
 from icadb.common.layers import format_layers
 from icadb.warehouse.layout import Layout
 from icadb.warehouse.manifest import Dataset, Part
-from icadb.warehouse.store import Location, open_warehouse, require_fitted, require_intact
+from icadb.warehouse.store import require_fitted, require_intact
 
 Matrix = NDArray[np.float32]
 
@@ -38,11 +38,6 @@ class Snapshot:
 
     layout: Layout
     dataset: Dataset
-
-    @classmethod
-    def of(cls, location: Location) -> "Snapshot":
-        warehouse = open_warehouse(location)
-        return cls(warehouse.layout, warehouse.dataset)
 
     @property
     def n_words(self) -> int:
@@ -96,15 +91,19 @@ class Snapshot:
             matrix[rows[rows >= 0]] = vectors[rows >= 0]
         return matrix
 
+    def scores(self, layer: int) -> Matrix:
+        """words x axes."""
+        file = self._open(self._fit_with_all_scores(layer), "scores")
+        matrix = np.empty((self.n_words, file.metadata.num_rows // self.n_words), np.float32)
+        for index in range(file.num_row_groups):
+            axis, word = (file.metadata.row_group(index).column(column).statistics for column in (0, 1))
+            tile = file.read_row_group(index, ["value"])["value"].to_numpy().reshape(axis.max - axis.min + 1, -1)
+            matrix[word.min : word.max + 1, axis.min - 1 : axis.max] = tile.T
+        return matrix
+
     def scan_scores(self, layer: int) -> pl.LazyFrame:
-        """axis, word_id and float16 value, for a layer whose scores were all kept."""
-        part = self._fit_part(layer)
-        if part.settings["scores"] != "all":
-            raise WarehouseError(
-                f"Layer {layer} keeps only each axis's tails. Query `stored_scores`, or refit it with "
-                "`icadb ica --scores all --overwrite`."
-            )
-        path = self.layout.parquet / part.path_of("scores")
+        """axis, word_id and float16 value."""
+        path = self.layout.parquet / self._fit_with_all_scores(layer).path_of("scores")
         return pl.scan_parquet(path, glob=False, hive_partitioning=False)
 
     def scratch_file(self) -> IO[bytes]:
@@ -114,6 +113,15 @@ class Snapshot:
     def _fit_part(self, layer: int) -> Part:
         require_fitted(self.dataset, layer)
         return self.dataset.of_kind("fit")[layer]
+
+    def _fit_with_all_scores(self, layer: int) -> Part:
+        part = self._fit_part(layer)
+        if part.settings["scores"] != "all":
+            raise WarehouseError(
+                f"Layer {layer} keeps only each axis's tails. Query `stored_scores`, or refit it with "
+                "`icadb ica --scores all --overwrite`."
+            )
+        return part
 
     def _frame(self, part: Part, table: str) -> pl.DataFrame:
         return pl.DataFrame(self._open(part, table).read())

@@ -9,7 +9,8 @@ from pathlib import Path
 import duckdb
 
 from icadb.common.errors import WarehouseError
-from icadb.warehouse.layout import Layout, replacing
+from icadb.common.output import replacing
+from icadb.warehouse.layout import Layout
 
 _OLDEST_SHELL = "v1.4.0"
 _DESCRIBED_COLUMN = re.compile(r"^ +(?!--).*?(\w+),? +-- (.+)$", re.MULTILINE)

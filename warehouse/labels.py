@@ -3,15 +3,8 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-import filelock
-import polars as pl
-import pyarrow as pa
-import pyarrow.parquet as pq
-
-from icadb.warehouse.arrays import Snapshot
-from icadb.warehouse.layout import replacing
+from icadb.common.output import replacing
 from icadb.warehouse.store import Warehouse
-from icadb.warehouse.tables import LABELS
 
 
 class Label(NamedTuple):
@@ -24,13 +17,20 @@ class Label(NamedTuple):
 
 def store_labels(warehouse: Warehouse, labels: Sequence[Label]) -> None:
     """Add labels, replacing those on the same axes. Their lock is their own, so a fit does not block them."""
+    import filelock
+    import pyarrow as pa
+    import pyarrow.parquet as pq
+
+    from icadb.warehouse.tables import LABELS
+
     with filelock.FileLock(warehouse.layout.lock("labels")):
-        snapshot = Snapshot.of(warehouse)
+        snapshot = warehouse.snapshot()
         fits = {layer: snapshot.fit(layer) for layer in {new.layer for new in labels if new.axis}}
         known = warehouse.sql("SELECT label_id, layer, axis, label FROM labels").rows()
         on_axis = {(layer, axis): label_id for label_id, layer, axis, _ in known if axis}
         by_text = {(layer, text) for _, layer, axis, text in known if not axis}
-        rows = {row["label_id"]: row for row in pl.DataFrame(_read(warehouse)).iter_rows(named=True)}
+        with pq.ParquetFile(warehouse.layout.labels) as file:
+            rows = {row["label_id"]: row for row in file.read().to_pylist()}
         for label_id, new in enumerate(labels, start=max(rows, default=0) + 1):
             rows.pop(on_axis.get((new.layer, new.axis)), None)
             if new.label and (new.axis or (new.layer, new.label) not in by_text):
@@ -41,8 +41,3 @@ def store_labels(warehouse: Warehouse, labels: Sequence[Label]) -> None:
                 }
         with replacing(warehouse.layout.labels) as draft:
             pq.write_table(pa.Table.from_pylist(list(rows.values()), LABELS), draft)
-
-
-def _read(warehouse: Warehouse) -> pa.Table:
-    with pq.ParquetFile(warehouse.layout.labels) as file:
-        return file.read()

@@ -1,9 +1,6 @@
 """Where each file lies in a warehouse folder."""
 
-import os
 import re
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -31,6 +28,10 @@ class Layout:
         return self.parquet / "labels" / "labels.parquet"
 
     @property
+    def demo_report(self) -> Path:
+        return self.root / "report.html"
+
+    @property
     def staging(self) -> Path:
         return self.root / ".icadb-staging"
 
@@ -52,17 +53,3 @@ class Layout:
 
 def part_file(table: str, kind: str, index: int, serial: int) -> str:
     return f"{table}/{kind}-{index}-{serial:06d}.parquet"
-
-
-@contextmanager
-def replacing(path: Path) -> Iterator[Path]:
-    """Yield a draft's path; the draft takes the place of `path` once it is safely on disk."""
-    draft = path.with_name(f".{path.name}.draft")
-    draft.unlink(missing_ok=True)
-    try:
-        yield draft
-        with draft.open("r+b") as file:
-            os.fsync(file.fileno())
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)

@@ -5,9 +5,11 @@ from dataclasses import asdict, dataclass, field
 from typing import Any, Literal
 
 from icadb.common.errors import WarehouseError
-from icadb.warehouse.layout import Layout, replacing
+from icadb.common.output import replacing
+from icadb.warehouse.layout import Layout
 
 FORMAT_VERSION = 1
+TOP_WORDS = 30  # stored for each axis
 
 Kind = Literal["corpus", "shard", "fit", "link", "similarity", "validation"]
 
@@ -44,6 +46,10 @@ class Dataset:
     @property
     def complete(self) -> bool:
         return len(self.of_kind("shard")) == int(self.provenance["n_shards"])
+
+    def unlinked_layers(self) -> list[int]:
+        """Fitted layers whose link to the next is still to be computed, as after an interrupted fit."""
+        return [layer for layer in list(self.of_kind("fit"))[:-1] if layer not in self.of_kind("link")]
 
     def add(self, new: Part) -> None:
         """Add a part, dropping the one it replaces and whatever was derived from that."""

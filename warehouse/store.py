@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 
 from icadb.common.errors import InputError, WarehouseError
 from icadb.common.layers import format_layers
+from icadb.common.sizes import Size, memory_limit_bytes
 from icadb.warehouse.layout import Layout
 from icadb.warehouse.manifest import Dataset, Manifest, Part, damaged_files
 
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
     import duckdb
     import polars as pl
 
+    from icadb.warehouse.arrays import Snapshot
     from icadb.warehouse.catalog import Session
 
 DEFAULT_LOCATION = "icadb-warehouse"
@@ -30,9 +32,9 @@ _REDONE_BY = {"corpus": "ingest", "shard": "ingest", "validation": "validate"}
 class Warehouse:
     """A warehouse folder, read through a private in-memory DuckDB. It sees what writers publish."""
 
-    def __init__(self, location: Location = DEFAULT_LOCATION, *, memory_limit: int | None = None) -> None:
+    def __init__(self, location: Location = DEFAULT_LOCATION, *, memory_limit: Size | None = None) -> None:
         self.layout = locate(location)
-        self._memory_limit = memory_limit
+        self._memory_limit = None if memory_limit is None else memory_limit_bytes(memory_limit)
         self._session: Session | None = None
         self._checked_manifest()
 
@@ -47,6 +49,12 @@ class Warehouse:
     def provenance(self) -> dict[str, Any]:
         """Model, revision, corpus digest, settings, precision and library versions."""
         return self.dataset.provenance
+
+    @property
+    def title(self) -> str:
+        """The model's name as it may be shown to others: of a local folder, only the last part."""
+        provenance = self.provenance
+        return Path(provenance["model"]).name if provenance["model_is_local"] else str(provenance["model"])
 
     @property
     def fitted_layers(self) -> list[int]:
@@ -78,6 +86,12 @@ class Warehouse:
             self._checked_manifest()
             raise InputError(str(error).removeprefix("Invalid Input Error: ")) from error
 
+    def snapshot(self) -> "Snapshot":
+        """The stored files as of now, to read as arrays."""
+        from icadb.warehouse.arrays import Snapshot
+
+        return Snapshot(self.layout, self.dataset)
+
     def catalog_path(self) -> Path:
         """icadb.duckdb, given its views again if it was lost."""
         from icadb.warehouse.catalog import ensure_catalog
@@ -96,8 +110,8 @@ class Warehouse:
             spill = Path(tempfile.gettempdir(), f"icadb-{os.urandom(8).hex()}")
             self._session.connection.execute(f"SET temp_directory = {quote(str(spill))}")
             self._session.connection.execute("SET enable_progress_bar = false")  # it would go to stdout
-            if self._memory_limit:
-                self._session.connection.execute(f"SET memory_limit = '{self._memory_limit}B'")
+            if self._memory_limit:  # the other half is for the results
+                self._session.connection.execute(f"SET memory_limit = '{self._memory_limit // 2}B'")
         return self._session
 
     def _checked_manifest(self) -> Manifest:

@@ -16,10 +16,11 @@ import filelock
 import pyarrow.parquet as pq
 
 from icadb.common.errors import WarehouseError
+from icadb.common.output import replacing
 from icadb.common.sizes import format_size
 from icadb.warehouse.catalog import ensure_catalog
 from icadb.warehouse.draft import Draft
-from icadb.warehouse.layout import Layout, part_file, replacing
+from icadb.warehouse.layout import Layout, part_file
 from icadb.warehouse.manifest import Dataset, File, Kind, Manifest, Part, damaged_files
 from icadb.warehouse.store import Location, locate
 from icadb.warehouse.tables import LABELS, TABLES

@@ -41,9 +41,7 @@ def files_in_folder(folder: Path) -> list[File]:
     """The visible files of a folder and of two levels below it, which is as deep as FLORES lies."""
     with _reading(folder):
         paths = [path for pattern in ("*", "*/*", "*/*/*") for path in folder.glob(pattern)]
-        return [
-            file_at(path) for path in paths if _visible(path.relative_to(folder).parts) and not path.is_dir()
-        ]
+        return [file_at(path) for path in paths if _visible(path.relative_to(folder).parts) and not path.is_dir()]
 
 
 def files_in_archive(archive: Path) -> list[File]:

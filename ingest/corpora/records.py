@@ -34,9 +34,7 @@ def records_table(records: Iterable[tuple[int, Any]], origin: str) -> Table:
     rows = []
     for line, record in records:
         if not isinstance(record, dict):
-            raise InputError(
-                f'{origin}, line {line}: expected an object like {{"lang": "en", "text": "Hi"}}.'
-            )
+            raise InputError(f'{origin}, line {line}: expected an object like {{"lang": "en", "text": "Hi"}}.')
         nested = record.get("translation")
         fields = record | nested | {"translation": None} if isinstance(nested, dict) else record
         rows.append((line, {key: _cell(value, key, line, origin) for key, value in _useful(fields)}))
@@ -50,9 +48,7 @@ def _useful(fields: dict[str, Any]) -> Iterator[tuple[str, Any]]:
 
 def _cell(value: Any, key: str, line: int, origin: str) -> str:
     if isinstance(value, list | dict | bytes):
-        raise InputError(
-            f"{origin}, line {line}: {key!r} holds {type(value).__name__} data. Make it a string."
-        )
+        raise InputError(f"{origin}, line {line}: {key!r} holds {type(value).__name__} data. Make it a string.")
     return "" if value is None or value != value else str(value).strip()
 
 
@@ -67,7 +63,5 @@ def _json_records(text: str, origin: str) -> Iterator[tuple[int, Any]]:
             record, position = _JSON.raw_decode(text, position)
         except (json.JSONDecodeError, RecursionError) as error:
             cause = getattr(error, "msg", "nested too deeply")
-            raise InputError(
-                f"{origin}, line {line}: not valid JSON ({cause}). Correct that record."
-            ) from None
+            raise InputError(f"{origin}, line {line}: not valid JSON ({cause}). Correct that record.") from None
         yield line, record

@@ -12,11 +12,4 @@ SELECT
     word_id,  -- Joins words
     sentence_id  -- Joins sentences
 FROM stored_scores
-WHERE (
-    SELECT CASE
-        WHEN list_contains(any_value(content ->> '$.current.parts[*].settings.scores'), 'tails')
-            THEN error('This needs every score, and some layers keep only their tails. Query stored_scores, or refit with `icadb ica --scores all --overwrite`.')
-        ELSE true
-    END
-    FROM read_text(icadb_path('icadb.json'))
-);
+WHERE icadb_all_scores_kept();

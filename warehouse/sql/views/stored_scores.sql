@@ -1,14 +1,5 @@
 -- The scores on disk: all of a layer's, or only each axis's tails where layers.scores_kept says so.
 CREATE OR REPLACE VIEW stored_scores AS
-WITH cells AS (
-    SELECT
-        -- Taken from the file name, a filter on the layer skips the other layers' files unopened.
-        TRY_CAST(regexp_extract(filename, 'fit-(\d+)-\d+\.parquet$', 1) AS SMALLINT) AS layer,
-        axis,
-        word_id,
-        value
-    FROM icadb_table('scores')
-)
 SELECT
     words.word,  -- As written
     words.lang,  -- BCP 47 tag
@@ -20,7 +11,7 @@ SELECT
     (cells.value - ranges.min) / (ranges.max - ranges.min) AS scaled,  -- The value, min-max scaled per axis
     cells.word_id,  -- Joins words
     words.sentence_id  -- Joins sentences
-FROM cells
+FROM icadb_cells() AS cells
 JOIN words USING (word_id)
 JOIN sentences USING (sentence_id)
 JOIN icadb_table('axes') AS ranges USING (layer, axis);

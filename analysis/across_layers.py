@@ -1,0 +1,83 @@
+"""The tasks that relate layers: links between neighbours' axes, and the similarity of every pair."""
+
+from dataclasses import dataclass
+from itertools import combinations
+
+import numpy as np
+import polars as pl
+import torch
+from torch import Tensor
+
+from icadb.analysis.decomposition import shuffled_rows
+from icadb.analysis.job import Job, as_tensor
+from icadb.analysis.rows import Rows, native
+from icadb.analysis.whitening import principal_axes
+from icadb.common.matching import match_axes
+from icadb.common.progress import Advance
+from icadb.warehouse.draft import Draft
+
+_SIMILARITY_SAMPLE = 16384
+_SVCCA_VARIANCE = 0.99
+
+
+def link_layers(job: Job, layer: int, next_layer: int, advance: Advance) -> Draft:
+    device = job.workspace().device
+    fits = job.stored.fit(layer), job.stored.fit(next_layer)
+    means = [native(torch.tensor(fit.mean, dtype=torch.float32, device=device)) for fit in fits]
+    covariance = np.zeros((job.stored.dimension, job.stored.dimension))
+    for pair in zip(job.stored.embedding_blocks(layer), job.stored.embedding_blocks(next_layer), strict=True):
+        below, above = (
+            native(as_tensor(block).to(device)) - mean for (_, block), mean in zip(pair, means, strict=True)
+        )
+        covariance += torch.as_tensor(below.T @ above).cpu().numpy()
+    # Scores have variance 1, so their covariance is their correlation.
+    matches = match_axes(fits[0].unmixing @ (covariance / job.stored.n_words) @ fits[1].unmixing.T)
+    links = {"axis": matches.rows + 1, "next_axis": matches.columns + 1, "correlation": matches.correlations}
+    draft = Draft(job.stored.layout, "link", layer)
+    draft.write("axis_links", pl.DataFrame(links).with_columns(layer=layer, next_layer=next_layer))
+    advance(1)
+    return draft
+
+
+@dataclass(frozen=True)
+class _Sample:
+    whitened: Rows
+    variances: Tensor
+
+    @property
+    def n_leading(self) -> int:
+        """How many directions SVCCA keeps."""
+        return int((self.variances.cumsum(0) < _SVCCA_VARIANCE * self.variances.sum()).sum()) + 1
+
+
+def compare_layers(job: Job, layers: list[int], advance: Advance) -> Draft:
+    space = job.workspace()
+    row_of_word = shuffled_rows(job.stored.n_words, seed=0)
+    row_of_word[row_of_word >= _SIMILARITY_SAMPLE] = -1
+    samples = {}
+    for layer in layers:
+        rows = job.load(layer, row_of_word, space)
+        principal = principal_axes(rows, job.encoder_precision)
+        rows.project_(principal.whitening(principal.rank), principal.mean)
+        samples[layer] = _Sample(rows, principal.variances)
+        advance(1 / len(layers))
+    pairs = [(layer, layer, 1.0, 1.0) for layer in layers]
+    for a, b in combinations(layers, 2):
+        similarities = _cka_and_svcca(samples[a], samples[b])
+        pairs += [(a, b, *similarities), (b, a, *similarities)]
+    draft = Draft(job.stored.layout, "similarity", settings={"layers": layers})
+    draft.write(
+        "layer_similarity",
+        pl.DataFrame(sorted(pairs), ["layer", "other_layer", "cka", "svcca"], orient="row"),
+    )
+    return draft
+
+
+def _cka_and_svcca(a: _Sample, b: _Sample) -> tuple[float, float]:
+    """Both follow from the correlations between the two layers' principal components."""
+    blocks = zip(a.whitened.blocks(), b.whitened.blocks(), strict=True)
+    correlations = torch.as_tensor(sum(x.T @ y for x, y in blocks)).cpu() / a.whitened.n_rows
+    alignment = a.variances @ correlations.double().square() @ b.variances
+    leading = correlations[: a.n_leading, : b.n_leading]
+    squares = torch.linalg.eigvalsh(leading @ leading.T)[-min(leading.shape) :]  # faster than singular values
+    return float(alignment / (a.variances.norm() * b.variances.norm())), float(squares.clamp(0, 1).sqrt().mean())

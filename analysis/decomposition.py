@@ -1,0 +1,136 @@
+"""Step 3 of the paper, X = AS: whiten a layer's word vectors and rotate them to independent axes."""
+
+import warnings
+from dataclasses import dataclass, replace
+from typing import Literal, NamedTuple
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import Tensor
+
+from icadb.analysis.ordering import order_by_skewness
+from icadb.analysis.rows import Rows, Workspace
+from icadb.analysis.solver import Solution, nearest_rotation, solve
+from icadb.analysis.whitening import PrincipalAxes, principal_axes
+from icadb.common.device import choose_device, has_fast_bfloat16
+from icadb.common.errors import InputError
+from icadb.common.progress import Advance, no_progress
+
+WORDS_AN_AXIS = 50
+
+
+@dataclass(frozen=True)
+class Settings:
+    components: int | None = None
+    seed: int = 0
+    solver: Literal["fast", "sklearn"] = "fast"
+    precision: Literal["auto", "fp32"] = "auto"
+    scores: Literal["all", "tails"] = "all"
+
+    def __post_init__(self) -> None:
+        choices = {"solver": ("fast", "sklearn"), "precision": ("auto", "fp32"), "scores": ("all", "tails")}
+        for name, allowed in choices.items():
+            if getattr(self, name) not in allowed:
+                raise InputError(f"The {name} setting is {' or '.join(allowed)}, not {getattr(self, name)!r}.")
+        if self.components is not None and self.components < 2:
+            raise InputError("ICA needs at least 2 components.")
+        if not 0 <= self.seed < 2**32:
+            raise InputError("The seed must be from 0 to 4294967295.")
+
+    def uses_bfloat16(self, device: torch.device) -> bool:
+        return self.solver == "fast" and self.precision == "auto" and has_fast_bfloat16(device)
+
+    def n_axes(self, rank: int, n_words: int) -> int:
+        if self.components is not None and self.components > rank:
+            raise InputError(f"The layer has rank {rank}, so --components can be at most {rank}.")
+        n_axes = self.components or min(rank, n_words // WORDS_AN_AXIS)
+        if n_axes < 2:
+            raise InputError(
+                f"{n_words:,} words of rank {rank} are too few: ICA needs 2 axes, and {WORDS_AN_AXIS} words for "
+                "each. Ingest more text."
+            )
+        return n_axes
+
+
+@dataclass(frozen=True)
+class Decomposition:
+    principal: PrincipalAxes
+    solution: Solution
+
+    def unmixing(self, rotation: Tensor) -> Tensor:
+        return rotation @ self.principal.whitening(len(rotation))
+
+    def mixing(self, rotation: Tensor) -> Tensor:
+        return rotation @ self.principal.colouring(len(rotation))
+
+
+def independent_components(
+    rows: Rows,
+    settings: Settings,
+    encoder_precision: str = "fp32",
+    advance: Advance = no_progress,
+    *,
+    up_to_rank: bool = False,
+) -> Decomposition:
+    """Fit ICA to word vectors in random order. `rows` is left whitened, holding the PCA scores.
+
+    More components than the rank are an error, unless `up_to_rank` allows fewer.
+    """
+    principal = principal_axes(rows, encoder_precision)
+    if up_to_rank and settings.components:
+        settings = replace(settings, components=min(settings.components, principal.rank))
+    n_axes = settings.n_axes(principal.rank, rows.n_rows)
+    literal = _sklearn(rows, principal, n_axes, settings.seed, advance) if settings.solver == "sklearn" else None
+    rows.project_(principal.whitening(n_axes), principal.mean)
+    dtype = torch.bfloat16 if settings.uses_bfloat16(rows.device) else torch.float32
+    return Decomposition(principal, literal or solve(rows, settings.seed, dtype, advance))
+
+
+def _sklearn(rows: Rows, principal: PrincipalAxes, n_axes: int, seed: int, advance: Advance) -> Solution:
+    """The paper's own call, expressed as a rotation of our whitened space."""
+    from sklearn.decomposition import FastICA
+    from sklearn.exceptions import ConvergenceWarning
+
+    model = FastICA(n_components=n_axes, random_state=seed)
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always")
+        model.fit(rows.read(0, rows.n_rows).cpu().numpy())
+    advance(1)
+    converged = not any(issubclass(warning.category, ConvergenceWarning) for warning in caught)
+    rotation = torch.from_numpy(model.components_).double() @ principal.colouring(n_axes).T
+    return Solution(nearest_rotation(rotation), converged, model.n_iter_)
+
+
+def shuffled_rows(n_words: int, seed: int) -> NDArray[np.int64]:
+    """The row that each word takes, so that any run of rows is a random sample."""
+    return np.random.default_rng(seed).permutation(n_words)
+
+
+class ArrayFit(NamedTuple):
+    scores: NDArray[np.float32]  # (vectors - mean) @ unmixing.T
+    mean: NDArray[np.float64]
+    unmixing: NDArray[np.float64]
+    mixing: NDArray[np.float64]
+    converged: bool
+
+
+def decompose_array(vectors: NDArray[np.floating], settings: Settings | None = None, device: str = "auto") -> ArrayFit:
+    """Steps 3 and 4 for a words x dimension matrix in memory, with no warehouse."""
+    settings = settings or Settings()
+    if vectors.ndim != 2 or not np.isfinite(vectors.sum()):
+        raise InputError("ICA needs a two-dimensional matrix of finite numbers.")
+    row_of_word = shuffled_rows(len(vectors), settings.seed)
+    rows = Workspace(choose_device(device)).matrix(*vectors.shape)
+    rows.put(row_of_word, torch.from_numpy(np.require(vectors, np.float32, "W")))
+    found = independent_components(rows, settings)
+    rows.project_(found.solution.rotation)
+    order = order_by_skewness(rows)
+    rotation = order.of_matrix(found.solution.rotation)
+    return ArrayFit(
+        order.of_scores(rows.take(row_of_word)).cpu().numpy(),
+        found.principal.mean.numpy(),
+        found.unmixing(rotation).numpy(),
+        found.mixing(rotation).numpy(),
+        found.solution.converged,
+    )

@@ -1,0 +1,148 @@
+"""A float32 matrix read in blocks of rows. It lives on the device, in memory or in a scratch file."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import IO, Any
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import Tensor
+
+from icadb.common.errors import InputError
+from icadb.common.sizes import format_size, memory_in_use
+
+_BLOCK_ROWS = {"cpu": 2048}  # a block and its temporaries stay in cache
+_GPU_BLOCK_ROWS = 32768
+
+
+def working_bytes(n_words: int, dimension: int) -> int:
+    """Memory that a fit needs besides its rows: blocks, square matrices, the word table, the top 1%."""
+    return int(250e6 + 400_000 * dimension + 100 * dimension**2 + n_words * (100 + 0.5 * dimension))
+
+
+@dataclass
+class Workspace:
+    """Hands out matrices, in memory while `budget` bytes last and on disk after that."""
+
+    device: torch.device
+    budget: float = float("inf")
+    scratch_file: Callable[[], IO[bytes]] | None = None
+
+    @classmethod
+    def within(
+        cls, limit: int, working: int, device: torch.device, scratch_file: Callable[[], IO[bytes]]
+    ) -> "Workspace":
+        needed = memory_in_use() + working
+        if needed > limit:
+            raise InputError(
+                f"Even with the layer left on disk, this needs about {format_size(needed)} of memory, and "
+                f"the limit is {format_size(limit)}. Raise --memory-limit."
+            )
+        return cls(device, limit - needed, scratch_file)
+
+    def matrix(self, n_rows: int, width: int) -> "Rows":
+        size = 4 * n_rows * width
+        if self.device.type == "cuda" and size < torch.cuda.mem_get_info(self.device)[0] / 2:
+            return Rows(n_rows, width, self.device, torch.empty(n_rows * width, device=self.device))
+        if size > self.budget and self.scratch_file:
+            return Rows(n_rows, width, self.device, self.scratch_file())
+        self.budget -= size
+        return Rows(n_rows, width, self.device, torch.empty(n_rows * width))
+
+
+class Rows:
+    def __init__(self, n_rows: int, width: int, device: torch.device, storage: Tensor | IO[bytes]) -> None:
+        self.n_rows, self.width, self.device = n_rows, width, device
+        self._storage = storage
+
+    def __del__(self) -> None:
+        if not isinstance(self._storage, Tensor):
+            self._storage.close()
+
+    @property
+    def on_disk(self) -> bool:
+        return not isinstance(self._storage, Tensor)
+
+    def blocks(self, start: int = 0, stop: int | None = None) -> Iterator[Tensor]:
+        """Rows `start` to `stop` in even blocks, on the device. They may be views: do not write to them."""
+        stop = self.n_rows if stop is None else stop
+        n_blocks = max(round((stop - start) / _BLOCK_ROWS.get(self.device.type, _GPU_BLOCK_ROWS)), 1)
+        edges = np.linspace(start, stop, n_blocks + 1).astype(int)
+        for first, last in pairwise(edges):
+            yield self.read(first, last)
+
+    def read(self, start: int, stop: int) -> Tensor:
+        if isinstance(self._storage, Tensor):
+            return self._matrix()[start:stop].to(self.device)
+        block = np.empty((stop - start, self.width), np.float32)
+        self._read_into(block, start)
+        return torch.from_numpy(block).to(self.device)
+
+    def take(self, rows: NDArray[Any]) -> Tensor:
+        if isinstance(self._storage, Tensor):
+            return self._matrix().index_select(0, self._index(rows)).to(self.device)
+        block = np.empty((len(rows), self.width), np.float32)
+        for row, vector in zip(rows.tolist(), block, strict=True):
+            self._read_into(vector, row)
+        return torch.from_numpy(block).to(self.device)
+
+    def put(self, rows: NDArray[Any], block: Tensor) -> None:
+        if isinstance(self._storage, Tensor):
+            self._matrix().index_copy_(0, self._index(rows), block.to(self._storage.device))
+        else:
+            for row, vector in zip(rows.tolist(), block.cpu().numpy(), strict=True):
+                self._write(row * self.width, vector)
+
+    def project_(self, matrix: Tensor, origin: Tensor | None = None) -> None:
+        """Replace every row x by matrix @ (x - origin), which must be no wider."""
+        transposed = native(matrix.float().to(self.device)).T
+        shift = None if origin is None else native(origin.float().to(self.device))
+        offset = 0
+        for block in map(native, self.blocks()):
+            projected = ((block if shift is None else block - shift) @ transposed).ravel()
+            if isinstance(self._storage, Tensor) and self._storage.device.type == self.device.type:
+                native(self._storage)[offset : offset + len(projected)] = projected
+            elif isinstance(self._storage, Tensor):
+                self._storage[offset : offset + len(projected)] = projected
+            else:
+                self._write(offset, torch.as_tensor(projected).cpu().numpy())
+            offset += len(projected)
+        self.width = len(matrix)
+
+    def _matrix(self) -> Tensor:
+        assert isinstance(self._storage, Tensor)
+        return self._storage[: self.n_rows * self.width].view(self.n_rows, self.width)
+
+    def _index(self, rows: NDArray[Any]) -> Tensor:
+        return torch.tensor(rows, dtype=torch.int64, device=self._matrix().device)
+
+    # The file is not memory-mapped, because mapped pages would count against the memory limit.
+    def _read_into(self, buffer: NDArray[np.float32], row: int) -> None:
+        file: Any = self._storage
+        file.seek(4 * row * self.width)
+        file.readinto(buffer)
+
+    def _write(self, offset: int, values: NDArray[np.float32]) -> None:
+        file: Any = self._storage
+        file.seek(4 * offset)
+        rest = np.ascontiguousarray(values).data.cast("B")
+        while rest:  # a nearly full disk takes part of a write, and only the next one fails
+            rest = rest[file.write(rest) :]
+
+
+def native(tensor: Tensor) -> Any:
+    """The same memory, as a NumPy array if it is on the CPU.
+
+    NumPy's BLAS uses AVX-512 on AMD too, and halves the work of x.T @ x. A loop must keep to one
+    library, though, or each one's idle threads spin against the other's.
+    """
+    return tensor.numpy() if tensor.device.type == "cpu" else tensor
+
+
+def group_sums(block: Tensor, groups: Tensor, n_groups: int) -> Tensor:
+    """The sum of each group's rows, in a fixed order on any device, which index_add_ does not promise."""
+    ordered, order = groups.sort(stable=True)
+    offsets = torch.searchsorted(ordered, torch.arange(n_groups, device=block.device))
+    return torch.nn.functional.embedding_bag(order, block.contiguous(), offsets, mode="sum")

@@ -1,0 +1,82 @@
+"""One pass over a set of ordered axes, in word order, that gathers all that the measures need."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import Tensor
+
+from icadb.analysis.leaders import Leaders, Occurrences, best_of_each_group, score_keys
+from icadb.analysis.ordering import AxisOrder
+from icadb.analysis.rows import Rows, group_sums
+from icadb.analysis.word_facts import Codes, WordFacts
+from icadb.warehouse.draft import TILE_WORDS
+from icadb.warehouse.manifest import TOP_WORDS
+
+TOP_OCCURRENCES = 100
+
+
+def tail_size(n_words: int) -> int:
+    return math.ceil(n_words / 100)
+
+
+def tiles(scores: Rows, order: AxisOrder, row_of_word: Codes) -> Iterator[tuple[int, Tensor]]:
+    """(first word_id, words x axes), rounded to float16 as stored, so that every table agrees with `scores`."""
+    for first in range(0, len(row_of_word), TILE_WORDS):
+        yield first, order.of_scores(scores.take(row_of_word[first : first + TILE_WORDS])).half().float()
+
+
+@dataclass(frozen=True)
+class Survey:
+    order: AxisOrder
+    highest: Occurrences  # the top 1%, and no fewer than 100
+    top_words: Occurrences  # of distinct spellings
+    language_variance: NDArray[np.float64]
+    position_variance: NDArray[np.float64]
+
+
+class Surveyor:
+    def __init__(self, facts: WordFacts, order: AxisOrder) -> None:
+        self._facts, self._order = facts, order
+        self._highest = Leaders(max(tail_size(facts.n_words), TOP_OCCURRENCES))
+        self._top_words = Leaders(TOP_WORDS)
+        self._open_spelling: Tensor | None = None  # the best so far of a spelling that the next tile may continue
+        self._groupings = (facts.lang, facts.position_class)
+        self._sums = [torch.zeros(codes.max() + 1, len(order.skew), dtype=torch.float64) for codes in self._groupings]
+
+    def add(self, first: int, tile: Tensor) -> None:
+        def part(codes: Codes) -> Tensor:
+            return torch.tensor(codes[first : first + len(tile)], dtype=torch.int64, device=tile.device)
+
+        for codes, sums in zip(self._groupings, self._sums, strict=True):
+            sums += group_sums(tile, part(codes), len(sums)).cpu()
+        keys = score_keys(tile, first)
+        self._highest.add(keys)
+        best = best_of_each_group(keys, part(self._facts.spelling))
+        if self._open_spelling is not None:
+            if self._facts.spelling[first] == self._facts.spelling[first - 1]:
+                best[:1] = best[:1].maximum(self._open_spelling)
+            else:
+                self._top_words.add(self._open_spelling)
+        self._top_words.add(best[:-1])
+        self._open_spelling = best[-1:]
+
+    def finish(self) -> Survey:
+        assert self._open_spelling is not None
+        self._top_words.add(self._open_spelling)
+        language, position = map(_explained_variance, self._groupings, self._sums)
+        return Survey(self._order, self._highest.occurrences(), self._top_words.occurrences(), language, position)
+
+
+def _explained_variance(groups: Codes, sums: Tensor) -> NDArray[np.float64]:
+    """R^2 of the group means, less what so many groups would explain by chance. NaN for a single group."""
+    counts, n = np.bincount(groups), len(groups)
+    n_groups = np.count_nonzero(counts)
+    if not 1 < n_groups < n:
+        return np.full(sums.shape[1], np.nan)
+    explained = (sums.numpy() ** 2 / np.maximum(counts, 1)[:, None]).sum(0) / n
+    adjusted: NDArray[np.float64] = np.clip(1 - (1 - explained) * (n - 1) / (n - n_groups), 0, 1)
+    return adjusted

@@ -1,0 +1,111 @@
+"""The commands that fill a warehouse."""
+
+from typing import Any
+
+import click
+
+from icadb.cli import options
+from icadb.cli.reporting import print_summary
+
+
+@click.command()
+@click.option("-w", "--warehouse", default="icadb-demo", metavar="DIR", help="The demo's own warehouse folder.")
+@click.option(
+    "--model",
+    default="sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
+    metavar="NAME_OR_DIR",
+    help="The model to analyse.",
+)
+@click.option("--out", metavar="FILE", help="The report.  [default: report.html in the warehouse]")
+@options.device
+def demo(warehouse: str, model: str, out: str | None, device: str) -> None:
+    """Ingest, fit and report on the bundled model-written sample."""
+    from icadb import analysis, reports
+    from icadb.ingest import ingest
+
+    store = analysis.ica(ingest(warehouse, "sample", model=model, device=device), device=device)
+    print_summary(store)
+    click.echo(f"\nOpen {reports.write_report(store, out or store.layout.demo_report)}")
+
+
+@click.command("ingest")
+@click.argument("corpus", nargs=-1)
+@options.warehouse
+@click.option("--model", default="facebook/m2m100_418M", metavar="NAME_OR_DIR", help="A hub name or a local folder.")
+@click.option("--revision", help="The hub model's branch, tag or commit.")
+@click.option("--langs", metavar="en,fr", help="Keep these languages.  [default: all; of FLORES, the paper's five]")
+@click.option(
+    "--sentences",
+    type=click.IntRange(1),
+    help="Keep each language's first N lines.  [default: all; of FLORES, 1024]",
+)
+@click.option("--layers", default="all", help="Such as 0-12 or 1,6,12. Layer 0 is the embedding layer.")
+@click.option("--parallel/--no-parallel", default=None, help="Whether equal lines are translations.  [default: detect]")
+@options.encoding
+@options.device
+@options.precision
+@options.memory_limit
+@options.scheduler
+@click.option("--overwrite", is_flag=True, help="Replace an ingest that had other settings, and its fits.")
+def ingest_command(**arguments: Any) -> None:
+    """Store each word's vector at each layer.
+
+    CORPUS is flores200 (the default), sample, a folder, an archive, a file, LANG=FILE or hf:NAME.
+    A repeated command resumes.
+    """
+    from icadb.ingest import ingest
+
+    store = ingest(**arguments)
+    click.echo(f"{store.provenance['n_words']:,} words are in {store.layout.root}. Next: icadb ica")
+
+
+@click.command()
+@options.warehouse
+@click.option("--layers", help="Such as 1-12, 1,6,12 or all.  [default: every ingested layer above 0]")
+@click.option("--components", type=int, help="Axes a layer.  [default: min(rank, words // 50)]")
+@click.option("--seed", type=int, default=0, help="The solver's seed.")
+@click.option(
+    "--solver",
+    type=click.Choice(["fast", "sklearn"]),
+    default="fast",
+    help="sklearn is the paper's literal FastICA.",
+)
+@click.option(
+    "--scores",
+    type=click.Choice(["all", "tails"]),
+    default="all",
+    help="tails keeps only each axis's highest and lowest 1%.",
+)
+@options.device
+@options.precision
+@options.memory_limit
+@options.scheduler
+@click.option("--overwrite", is_flag=True, help="Replace fits that had other settings.")
+def ica(**arguments: Any) -> None:
+    """Find each layer's axes, with their scores, measures and links.
+
+    A repeated command resumes.
+    """
+    from icadb import analysis
+    from icadb.common.layers import format_layers
+
+    store = analysis.ica(**arguments)
+    click.echo(f"Fitted layers: {format_layers(store.fitted_layers)}. Next: icadb report --html")
+
+
+@click.command()
+@options.warehouse
+@click.option("--layers", default="all", help="Which fitted layers to check.")
+@click.option("--restarts", type=click.IntRange(1), default=3, help="How many other seeds to fit.")
+@options.device
+@options.memory_limit
+@options.scheduler
+def validate(**arguments: Any) -> None:
+    """Check which axes return under other seeds and on unseen text."""
+    from icadb import analysis
+    from icadb.cli.printing import print_frame
+
+    print_frame(analysis.validate(**arguments).sql("FROM validation_summary()"))
+
+
+COMMANDS = [demo, ingest_command, ica, validate]

@@ -1,0 +1,31 @@
+"""Questions to a warehouse, answered as Polars frames and NumPy matrices. Nothing here imports torch."""
+
+from icadb.queries.comparison import Comparison, compare
+from icadb.queries.exporting import export
+from icadb.queries.labelling import export_labels, import_labels, label
+from icadb.queries.matrices import embedding_matrix, scan_scores, score_matrix
+from icadb.queries.named import axes, heatmap, info, labels, layer_summary, sql, top, trace, word
+from icadb.queries.trend import Finding, finding
+
+__all__ = [
+    "Comparison",
+    "Finding",
+    "axes",
+    "compare",
+    "embedding_matrix",
+    "export",
+    "export_labels",
+    "finding",
+    "heatmap",
+    "import_labels",
+    "info",
+    "label",
+    "labels",
+    "layer_summary",
+    "scan_scores",
+    "score_matrix",
+    "sql",
+    "top",
+    "trace",
+    "word",
+]
