@@ -49,7 +49,7 @@ def build_word_table(sentences: Sequence[Sentence], tokenizer: Tokenizer, words_
         )
     table = pl.DataFrame([sentence[:3] for sentence in sentences], ["lang", "line", "text"], orient="row")
     table = table.with_row_index("sentence_id").with_columns(shard=_shards(n_tokens, n_words, words_a_shard))
-    return WordTable(table, _numbered_by_spelling(pl.concat(chunks)), dict(dropped))
+    return WordTable(table, numbered_by_spelling(pl.concat(chunks)), dict(dropped))
 
 
 def word_rows(sentences: Sequence[Sentence], aligned: Sequence[Aligned], first_id: int = 0) -> pl.DataFrame:
@@ -66,7 +66,7 @@ def word_rows(sentences: Sequence[Sentence], aligned: Sequence[Aligned], first_i
     )
 
 
-def _numbered_by_spelling(words: pl.DataFrame) -> pl.DataFrame:
+def numbered_by_spelling(words: pl.DataFrame) -> pl.DataFrame:
     """One spelling's occurrences get adjacent ids, so a query for a word reads few row groups."""
     written = words["word"].unique()
     folded = pl.Series([unicodedata.normalize("NFC", word.casefold()) for word in written], dtype=pl.String)

@@ -1,0 +1,135 @@
+"""Tiny random models of each family, with tokenizers trained on the bundled sample."""
+
+import io
+import json
+from functools import cache
+from importlib.resources import files
+
+import sentencepiece
+import tokenizers
+import torch
+import transformers as tf
+
+LANGS = ("de", "en", "fr", "ja", "ru")
+WIDTH, DEPTH, WINDOW = 32, 3, 96
+FAMILIES = ("bert", "xlmr", "m2m100", "nllb", "mbart", "t5", "gpt2", "llama", "albert")
+UNKNOWN_PIECE = "▁the"
+
+_BERT = {"hidden_size": WIDTH, "num_hidden_layers": DEPTH, "num_attention_heads": 2, "intermediate_size": 48}
+_BART = {
+    "d_model": WIDTH,
+    "encoder_layers": DEPTH,
+    "decoder_layers": 1,
+    "encoder_attention_heads": 2,
+    "decoder_attention_heads": 2,
+    "encoder_ffn_dim": 48,
+    "decoder_ffn_dim": 48,
+    "max_position_embeddings": WINDOW,
+}
+
+
+def sample_lines(lang):
+    return (files("icadb.ingest") / "sample" / f"{lang}.txt").read_text(encoding="utf-8").splitlines()
+
+
+def _training_text():
+    return [line for lang in LANGS for line in sample_lines(lang)] + ["ไทย น้ำ עברית العربية हिन्दी 한국어 1⁄2 株式会社"]
+
+
+@cache
+def _sentencepiece(kind, **options):
+    model = io.BytesIO()
+    sentencepiece.SentencePieceTrainer.train(
+        sentence_iterator=iter(_training_text()),
+        model_writer=model,
+        vocab_size=3000,
+        model_type=kind,
+        character_coverage=1.0,
+        minloglevel=2,
+        num_threads=1,
+        **options,
+    )
+    return model.getvalue()
+
+
+def _converted(folder, tokenizer_class, file_name, model):
+    (folder / file_name).write_bytes(model)
+    return tokenizer_class.from_pretrained(folder)
+
+
+def _m2m100_tokenizer(folder):
+    """Like the real one: its vocabulary has another order than sentencepiece's, and lacks an ordinary piece."""
+    (folder / "sentencepiece.bpe.model").write_bytes(_sentencepiece("bpe"))
+    processor = sentencepiece.SentencePieceProcessor(model_proto=_sentencepiece("bpe"))
+    pieces = sorted(processor.id_to_piece(index) for index in range(3, len(processor)))
+    pieces.remove(UNKNOWN_PIECE)
+    vocabulary = {piece: index for index, piece in enumerate(["<s>", "<pad>", "</s>", "<unk>", *pieces])}
+    (folder / "vocab.json").write_text(json.dumps(vocabulary))
+    return tf.M2M100Tokenizer(str(folder / "vocab.json"), str(folder / "sentencepiece.bpe.model"))
+
+
+def _wordpiece_tokenizer():
+    trained = tokenizers.BertWordPieceTokenizer(lowercase=True)
+    trained.train_from_iterator(_training_text(), vocab_size=4000, limit_alphabet=2000, show_progress=False)
+    return tf.BertTokenizer(vocab=trained.get_vocab())
+
+
+def _byte_tokenizer():
+    trained = tokenizers.ByteLevelBPETokenizer()
+    trained.train_from_iterator(_training_text(), 3000, special_tokens=["<|endoftext|>"], show_progress=False)
+    model = json.loads(trained.to_str())["model"]
+    return tf.GPT2Tokenizer(vocab=model["vocab"], merges=[tuple(merge) for merge in model["merges"]])
+
+
+def _tokenizer(family, folder):
+    if family in ("bert", "albert"):
+        return _wordpiece_tokenizer()
+    if family == "gpt2":
+        return _byte_tokenizer()
+    if family == "m2m100":
+        return _m2m100_tokenizer(folder)
+    if family == "llama":
+        model = _sentencepiece("bpe", byte_fallback=True, normalization_rule_name="identity")
+        return _converted(folder, tf.LlamaTokenizer, "tokenizer.model", model)
+    if family == "t5":
+        model = _sentencepiece("unigram", pad_id=0, eos_id=1, unk_id=2, bos_id=-1)
+        return _converted(folder, tf.T5Tokenizer, "spiece.model", model)
+    tokenizer_class = {"xlmr": tf.XLMRobertaTokenizer, "nllb": tf.NllbTokenizer, "mbart": tf.MBartTokenizer}[family]
+    model = _sentencepiece("bpe" if family == "nllb" else "unigram")
+    return _converted(folder, tokenizer_class, "sentencepiece.bpe.model", model)
+
+
+def _model(family, size):
+    if family == "bert":
+        return tf.BertForMaskedLM(tf.BertConfig(vocab_size=size, max_position_embeddings=WINDOW, **_BERT))
+    if family == "albert":
+        return tf.AlbertModel(tf.AlbertConfig(vocab_size=size, max_position_embeddings=WINDOW, **_BERT))
+    if family == "xlmr":
+        config = tf.XLMRobertaConfig(vocab_size=size, max_position_embeddings=WINDOW + 2, **_BERT)
+        return tf.XLMRobertaForMaskedLM(config)
+    if family in ("m2m100", "nllb"):
+        return tf.M2M100ForConditionalGeneration(tf.M2M100Config(vocab_size=size, scale_embedding=True, **_BART))
+    if family == "mbart":
+        return tf.MBartForConditionalGeneration(tf.MBartConfig(vocab_size=size, **_BART))
+    if family == "t5":
+        config = tf.T5Config(vocab_size=size, d_model=WIDTH, d_kv=16, d_ff=48, num_layers=DEPTH, num_heads=2)
+        return tf.T5ForConditionalGeneration(config)
+    if family == "gpt2":
+        config = tf.GPT2Config(vocab_size=size, n_embd=WIDTH, n_layer=DEPTH, n_head=2, n_positions=WINDOW)
+        return tf.GPT2LMHeadModel(config)
+    return tf.LlamaForCausalLM(tf.LlamaConfig(vocab_size=size, max_position_embeddings=WINDOW, **_BERT))
+
+
+def build(family, folder):
+    """Save the model in `folder`, and return it with its tokenizer."""
+    tokenizer = _tokenizer(family, folder)
+    tokenizer.model_max_length = WINDOW
+    tokenizer.save_pretrained(folder)
+    torch.manual_seed(0)
+    model = _model(family, len(tokenizer) + 120).eval()
+    if family == "m2m100":
+        model.config.save_pretrained(folder)
+        torch.save(model.state_dict(), folder / "pytorch_model.bin")
+    else:
+        model.save_pretrained(folder)
+    return model, tokenizer
