@@ -1,34 +1,30 @@
 """Sorts axes into kinds by their measures, names them, and sums up a layer."""
 
+from collections import Counter
+
 import numpy as np
 import polars as pl
 
+from icadb.analysis.word_facts import Codes, WordFacts
+
 KINDS = ("form", "meaning", "language", "position", "narrow", "mixed")
-_MEASURES = [
-    "skew",
-    "kurtosis",
-    "form_share",
-    "n_langs",
-    "translation_score",
-    "language_variance",
-    "position_variance",
-    "n_sentences",
-    "pos_purity",
-    "intruder_ratio",
-]
+
 _RESAMPLES = 1000
+_WORDS_IN_A_NAME = 3
 
 
-def with_kinds(axes: pl.DataFrame) -> pl.DataFrame:
+def with_kinds(axes: pl.DataFrame, facts: WordFacts) -> pl.DataFrame:
     """The first rule that holds decides. docs/method.md gives the reason for each."""
+    # One concept in L languages fills the top 100 from as few as 100 / L lines.
+    few_sentences = 10 if facts.translations is None else min(10, 50 / len(facts.lang_names))
     kind = (
-        pl.when(pl.col("language_variance") >= 0.3)
+        pl.when(pl.col("language_variance") >= 0.1)
         .then(pl.lit("language"))
-        .when(pl.col("position_variance") >= 0.15)
+        .when(pl.col("position_variance") >= 0.1)
         .then(pl.lit("position"))
-        .when(pl.col("n_sentences") < 10)
+        .when(pl.col("n_sentences") < few_sentences)
         .then(pl.lit("narrow"))
-        .when(pl.col("translation_score") >= 0.3)
+        .when(pl.col("translation_score") >= 0.3, pl.col("n_langs") >= 1.5)
         .then(pl.lit("meaning"))
         .when(pl.col("form_share") >= 0.5)
         .then(pl.lit("form"))
@@ -37,31 +33,33 @@ def with_kinds(axes: pl.DataFrame) -> pl.DataFrame:
     return axes.with_columns(kind=kind)
 
 
-def with_names(axes: pl.DataFrame, leading_words: list[list[str]]) -> pl.DataFrame:
-    words = pl.lit(pl.Series(leading_words)).list.join(" / ")
-    trigram = pl.concat_str(pl.lit("-"), "top_trigram", pl.lit("-")).str.replace_all("^-<|>-$", "")
-    kind = pl.col("kind")
-    name = (
-        pl.when(kind == "form")
-        .then(pl.format("{}: {}", trigram, words))
-        .when(kind == "language")
-        .then(pl.format("{}: {}", "top_lang", words))
-        .otherwise(words)
-    )
-    return axes.with_columns(name=name)
+def axis_names(axes: pl.DataFrame, top: Codes, facts: WordFacts) -> pl.Series:
+    """The commonest words among each axis's top occurrences, after the trigram or language that unites them."""
+    names = []
+    for axis, word_ids in zip(axes.iter_rows(named=True), top, strict=True):
+        spellings = facts.spelling[word_ids].tolist()
+        common = Counter(spellings).most_common(_WORDS_IN_A_NAME)
+        most = common[0][1]
+        shown = [int(word_ids[spellings.index(spelling)]) for spelling, count in common if count >= most / 10]
+        name = " / ".join(facts.written[word_id] for word_id in shown)
+        if axis["kind"] == "language":
+            name = f"{axis['top_lang']}: {name}"
+        elif axis["kind"] == "form" and most < 0.8 * axis["form_share"] * len(word_ids):
+            affix = f"-{axis['top_trigram']}-".removeprefix("-<").removesuffix(">-")
+            name = f"{affix}: {name}"
+        names.append(name)
+    return pl.Series(names)
 
 
 def layer_measures(axes: pl.DataFrame, basis: str) -> pl.DataFrame:
     """Each measure's mean and each kind's share, with a percentile bootstrap over axes."""
-    series = {name: axes[name].drop_nulls().to_numpy() for name in _MEASURES}
+    series = {column.name: column.drop_nulls().to_numpy() for column in axes if column.dtype.is_float()}
     for kind in KINDS:
         if kind != "meaning" or len(series["translation_score"]):  # unmeasured is not zero
             series[f"kind_{kind}"] = (axes["kind"] == kind).to_numpy()
-    generator = np.random.default_rng(0)
-    draws = {n: generator.integers(n, size=(_RESAMPLES, n)) for n in sorted({len(v) for v in series.values()} - {0})}
-    rows = [
-        (basis, name, float(values.mean()), *np.quantile(values[draws[len(values)]].mean(1), [0.025, 0.975]))
-        for name, values in series.items()
-        if len(values)
-    ]
+    rows = []
+    for name, values in series.items():
+        if len(values):
+            resamples = np.random.default_rng(0).choice(values, (_RESAMPLES, len(values)))
+            rows.append((basis, name, float(values.mean()), *np.quantile(resamples.mean(1), [0.025, 0.975])))
     return pl.DataFrame(rows, ["basis", "measure", "mean", "low", "high"], orient="row")

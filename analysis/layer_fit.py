@@ -10,7 +10,7 @@ import polars as pl
 from icadb.analysis import portraits
 from icadb.analysis.decomposition import Settings, independent_components, shuffled_rows
 from icadb.analysis.job import Job
-from icadb.analysis.kinds import layer_measures, with_kinds, with_names
+from icadb.analysis.kinds import axis_names, layer_measures, with_kinds
 from icadb.analysis.leaders import Leaders, score_keys
 from icadb.analysis.measures import INTRUDER_TOP_WORDS, intruder_ratio, measure_axes
 from icadb.analysis.ordering import AxisOrder, order_by_skewness
@@ -24,7 +24,6 @@ from icadb.warehouse.draft import Draft
 
 _SOLVER_SHARE_OF_TIME = 0.75
 _INTRUDERS = 200
-_WORDS_IN_A_NAME = 3
 
 
 def fit_layer(job: Job, facts: WordFacts, layer: int, settings: Settings, advance: Advance) -> tuple[Draft, str]:
@@ -45,7 +44,6 @@ def fit_layer(job: Job, facts: WordFacts, layer: int, settings: Settings, advanc
     mean = found.principal.mean.numpy()
     axes, pca_axes = _measured(job, layer, mean, facts, ica_survey, pca_survey)
 
-    leading = ica_survey.top_words.word_ids[:, :_WORDS_IN_A_NAME]
     dependence = distributions.dependence()
     rotation = order.of_matrix(found.solution.rotation)
     summary = {
@@ -65,7 +63,8 @@ def fit_layer(job: Job, facts: WordFacts, layer: int, settings: Settings, advanc
     }
     tables = {
         "layers": pl.DataFrame([summary]),
-        "axes": with_names(axes, [facts.written.gather(ids).to_list() for ids in leading]).with_columns(
+        "axes": axes.with_columns(
+            name=axis_names(axes, ica_survey.top, facts),
             min=distributions.low.numpy(),
             max=distributions.high.numpy(),
             histogram=distributions.histograms(),
@@ -136,4 +135,4 @@ def _measured(job: Job, layer: int, mean: Codes, facts: WordFacts, *surveys: Sur
         intruder_ratio(vectors[np.searchsorted(needed, top)], vectors[np.searchsorted(needed, intruders)])
         for top in tops
     )
-    return [with_kinds(measure_axes(survey, facts, ratio)) for survey, ratio in zip(surveys, ratios, strict=True)]
+    return [with_kinds(measure_axes(survey, facts, ratio), facts) for survey, ratio in zip(surveys, ratios, strict=True)]

@@ -7,7 +7,7 @@ import polars as pl
 from numpy.typing import NDArray
 from scipy import sparse
 
-from icadb.analysis.survey import TOP_OCCURRENCES, Survey, tail_size
+from icadb.analysis.survey import Survey, tail_size
 from icadb.analysis.word_facts import Codes, WordFacts
 
 Values = NDArray[np.float64]
@@ -18,7 +18,7 @@ _AXES_A_BATCH = 64
 
 
 def measure_axes(survey: Survey, facts: WordFacts, intruder_ratios: Values) -> pl.DataFrame:
-    top = survey.highest.word_ids[:, :TOP_OCCURRENCES]
+    top = survey.top
     tails = survey.highest.word_ids[:, : tail_size(facts.n_words)]
     form_share, trigram = _largest_share(_counts(facts.spelling[top], facts.trigrams.shape[0]) @ facts.trigrams, top)
     langs = _counts(facts.lang[top])

@@ -37,6 +37,11 @@ class Survey:
     language_variance: NDArray[np.float64]
     position_variance: NDArray[np.float64]
 
+    @property
+    def top(self) -> Codes:
+        """The word_ids of each axis's 100 highest occurrences."""
+        return self.highest.word_ids[:, :TOP_OCCURRENCES]
+
 
 class Surveyor:
     def __init__(self, facts: WordFacts, order: AxisOrder) -> None:

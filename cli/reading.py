@@ -76,7 +76,7 @@ def sql(query: str, warehouse: str, format: str, out: str | None) -> None:
         return
     with Warehouse(warehouse).running(query) as result:
         if result is not None:
-            rows = result.fetchmany(_TABLE_ROWS + 1)
+            rows = result.limit(_TABLE_ROWS + 1).fetchall()
             print_table(result.columns, rows[:_TABLE_ROWS])
             if len(rows) > _TABLE_ROWS:
                 click.echo(f"... only the first {_TABLE_ROWS:,} rows; --format csv, json or parquet gives all.")

@@ -96,16 +96,10 @@ class Tokenizer:
             yield self._tokenizer.convert_tokens_to_ids(encoded["pieces"]), encoded["offsets"]
 
     def _classify(self, text: str, ids: list[int], spans: list[tuple[int, int]]) -> Tokens:
-        # When one character becomes several tokens, sentencepiece gives all but the last an empty span.
-        spans = [(start, max(end, start + 1)) for start, end in spans]
-        usable, aligned = [], True
-        for token_id, (start, end) in zip(ids, spans, strict=True):
-            piece = self._piece(token_id)
-            usable.append(bool(piece and _WORD_CHARACTER.search(text, start, end)))
-            if _letters(piece) not in _letters(text[start:end]):
-                # Normalisation may fold a whole grapheme into its first character's span.
-                last = _GRAPHEME.match(text, end - 1)
-                aligned &= bool(last) and _letters(piece) in _letters(text[start : last.end()])
+        pieces = [self._piece(token_id) for token_id in ids]
+        spans = [_whole_characters(text, piece, *span) for piece, span in zip(pieces, spans, strict=True)]
+        usable = [bool(piece and _WORD_CHARACTER.search(text, *span)) for piece, span in zip(pieces, spans, strict=True)]
+        aligned = all(_spells(text, piece, *span) for piece, span in zip(pieces, spans, strict=True))
         return Tokens(np.array(ids, int), np.array(spans, int).reshape(-1, 2), np.array(usable, bool), aligned)
 
     def _decode(self, token_id: int) -> str:
@@ -130,6 +124,19 @@ class Tokenizer:
 
     def _language_tokens(self) -> list[str]:
         return [token for token in self._tokenizer.get_vocab() if _LANGUAGE_TOKEN.fullmatch(token)]
+
+
+def _whole_characters(text: str, piece: str, start: int, end: int) -> tuple[int, int]:
+    """When a character such as ½ or ﬁ becomes several tokens, sentencepiece puts it in the last one's span alone."""
+    cut_short = _letters(piece) not in _letters(text[start:end]) and len(_letters(text[end : end + 1])) > 1
+    return start, end + (cut_short or start == end)
+
+
+def _spells(text: str, piece: str, start: int, end: int) -> bool:
+    if _letters(piece) in _letters(text[start:end]):
+        return True
+    last = _GRAPHEME.match(text, end - 1)  # normalisation may fold a grapheme into its first character's span
+    return bool(last) and _letters(piece) in _letters(text[start : last.end()])
 
 
 @lru_cache(maxsize=1 << 17)
