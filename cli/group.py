@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from icadb.cli import computing, reading, reporting
+from icadb.cli import computing, figures, reading, reporting
 from icadb.common.errors import IcadbError
 
 
@@ -24,7 +24,7 @@ class _Group(click.Group):
 @click.group(
     "icadb",
     cls=_Group,
-    commands=[*computing.COMMANDS, *reporting.COMMANDS, *reading.COMMANDS],
+    commands=[*computing.COMMANDS, *reporting.COMMANDS, *figures.COMMANDS, *reading.COMMANDS],
     context_settings={"help_option_names": ["-h", "--help"], "show_default": True},
 )
 @click.version_option(package_name="icadb")

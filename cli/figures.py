@@ -1,0 +1,70 @@
+"""The command that saves a chart for a paper."""
+
+import click
+from click.core import ParameterSource
+
+from icadb.cli import options
+
+# Each figure, and the options that it takes besides --layers.
+_FIGURES = {
+    "heatmap": {"axes", "axis", "words"},
+    "grid": {"axes", "axis", "words"},
+    "distribution": {"axis"},
+    "comparison": {"against"},
+    "shared-axes": {"against"},
+    **{name: set() for name in ("trend", "kinds", "skewness", "links", "lineages", "lifespans", "similarity")},
+}
+
+
+@click.command()
+@click.argument("name", type=click.Choice(list(_FIGURES)), metavar="NAME")
+@options.warehouse
+@click.option("--out", required=True, metavar="FILE", help="Ending in .svg, .png, .pdf or .json (Vega-Lite).")
+@click.option("--layers", "--layer", default="all", help="Which fitted layers; one for heatmap and distribution.")
+@click.option("--axes", type=click.IntRange(1), default=5, help="How many leading axes a heatmap shows.")
+@click.option("--axis", type=int, multiple=True, help="Show this axis instead; may be repeated for a heatmap.")
+@click.option("--words", type=click.IntRange(1), default=5, help="How many words of each axis a heatmap shows.")
+@click.option("--against", metavar="DIR", help="The second warehouse of comparison and shared-axes.")
+def figure(
+    name: str, warehouse: str, out: str, layers: str, axes: int, axis: tuple[int, ...], words: int, against: str | None
+) -> None:
+    """Save a chart as SVG, PNG, PDF or Vega-Lite JSON.
+
+    NAME is heatmap, grid, distribution, trend, kinds, skewness, links, lineages, lifespans, similarity,
+    comparison or shared-axes.
+    """
+    _refuse_unused_options(name)
+    from icadb import queries, reports
+    from icadb.reports.statements import fitted
+
+    chosen = fitted(warehouse, layers)
+    if name in ("heatmap", "distribution") and len(chosen) > 1:
+        raise click.UsageError(f"{name} shows one layer. Name it, as in --layer {chosen[-1]}.")
+    if name == "heatmap":
+        chart = reports.heatmap_chart(warehouse, chosen[0], axis or axes, words)
+    elif name == "grid":
+        chart = reports.grid_chart(warehouse, chosen, axis or axes, words)
+    elif name == "distribution":
+        if len(axis) != 1:
+            raise click.UsageError("distribution shows one axis. Name it, as in --axis 1.")
+        chart = reports.distribution_chart(warehouse, chosen[0], axis[0])
+    elif "against" in _FIGURES[name]:
+        if against is None:
+            raise click.UsageError(f"{name} needs a second warehouse. Name it with --against.")
+        found = queries.compare(warehouse, against, chosen)
+        chart = reports.comparison_chart(found, layers) if name == "comparison" else reports.shared_axes_chart(found)
+    else:
+        chart = getattr(reports, f"{name}_chart")(warehouse, chosen)
+    click.echo(reports.save_figure(chart, out))
+
+
+def _refuse_unused_options(name: str) -> None:
+    source = click.get_current_context().get_parameter_source
+    given = {option for option in set[str]().union(*_FIGURES.values()) if source(option) != ParameterSource.DEFAULT}
+    if unused := given - _FIGURES[name]:
+        raise click.UsageError(f"--{min(unused)} does not apply to {name}. Leave it out.")
+    if {"axes", "axis"} <= given:
+        raise click.UsageError("--axes counts the leading axes and --axis names one. Give only one of the two.")
+
+
+COMMANDS = [figure]

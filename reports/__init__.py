@@ -1,0 +1,29 @@
+"""HTML pages that work offline, and Altair charts for notebooks and papers. Nothing here imports torch."""
+
+from icadb.reports.axis_charts import distribution_chart, grid_chart, heatmap_chart
+from icadb.reports.comparison import comparison_chart, shared_axes_chart, write_comparison
+from icadb.reports.explanation import explanation_chart, write_explanation
+from icadb.reports.explorer import write_report
+from icadb.reports.figures import save_figure
+from icadb.reports.layer_charts import kinds_chart, skewness_chart, trend_chart
+from icadb.reports.lineage_charts import lifespans_chart, lineages_chart, links_chart, similarity_chart
+
+__all__ = [
+    "comparison_chart",
+    "distribution_chart",
+    "explanation_chart",
+    "grid_chart",
+    "heatmap_chart",
+    "kinds_chart",
+    "lifespans_chart",
+    "lineages_chart",
+    "links_chart",
+    "save_figure",
+    "shared_axes_chart",
+    "similarity_chart",
+    "skewness_chart",
+    "trend_chart",
+    "write_comparison",
+    "write_explanation",
+    "write_report",
+]

@@ -1,0 +1,1 @@
+FROM axis_top($layer, $axis, n := 30)

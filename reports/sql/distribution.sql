@@ -1,0 +1,3 @@
+SELECT min, max, histogram
+FROM axes
+WHERE layer = $layer AND axis = $axis

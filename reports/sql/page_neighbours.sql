@@ -1,0 +1,3 @@
+SELECT layer, axis, neighbour, dependence AS value
+FROM axis_neighbours
+ORDER BY layer, axis, rank

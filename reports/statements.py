@@ -1,0 +1,28 @@
+"""The SQL of the sql folder. A chart runs the very text that it shows, so values are written into it."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from string import Template
+
+import polars as pl
+
+from icadb.common.layers import Layers, choose_layers
+from icadb.warehouse import Location, open_warehouse
+
+
+def statement(name: str, **numbers: int | Iterable[int]) -> str:
+    """A `$name` that is given no number stays, for the page to fill in."""
+    text = (Path(__file__).parent / "sql" / f"{name}.sql").read_text(encoding="utf-8")
+    lists = {key: value if isinstance(value, Iterable) else [value] for key, value in numbers.items()}
+    return Template(text.strip()).safe_substitute({key: ", ".join(f"{n:d}" for n in lists[key]) for key in lists})
+
+
+def fitted(warehouse: Location, layers: Layers) -> list[int]:
+    return choose_layers(layers, open_warehouse(warehouse).require_fitted(), "the warehouse has fitted")
+
+
+def run_on_layers(name: str, warehouse: Location, layers: Layers) -> tuple[pl.DataFrame, str]:
+    """The rows of a statement that takes `$layers`, and its text."""
+    store = open_warehouse(warehouse)
+    sql = statement(name, layers=fitted(store, layers))
+    return store.sql(sql), sql
