@@ -135,4 +135,6 @@ def _measured(job: Job, layer: int, mean: Codes, facts: WordFacts, *surveys: Sur
         intruder_ratio(vectors[np.searchsorted(needed, top)], vectors[np.searchsorted(needed, intruders)])
         for top in tops
     )
-    return [with_kinds(measure_axes(survey, facts, ratio), facts) for survey, ratio in zip(surveys, ratios, strict=True)]
+    return [
+        with_kinds(measure_axes(survey, facts, ratio), facts) for survey, ratio in zip(surveys, ratios, strict=True)
+    ]

@@ -61,7 +61,7 @@ def contrast(scores: Rows) -> float:
 
 def nearest_rotation(matrix: Tensor) -> Tensor:
     left, _, right = torch.linalg.svd(matrix.cpu())  # on the CPU, where SVD is fastest and always exists
-    return (left @ right).to(matrix.device)
+    return torch.mm(left, right).to(matrix.device)
 
 
 def _cluster_start(z: Rows, seed: int, dtype: torch.dtype) -> Tensor:

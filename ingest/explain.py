@@ -9,10 +9,11 @@ import polars as pl
 from icadb.common.errors import InputError
 from icadb.common.languages import language_tag, match_language
 from icadb.common.layers import Layers, choose_layers
-from icadb.ingest.alignment import align
+from icadb.ingest.alignment import Aligned, align
 from icadb.ingest.checkpoint import Checkpoint
 from icadb.ingest.corpora import MAX_SENTENCE_CHARS, Sentence, Word
 from icadb.ingest.encoder import load_encoder
+from icadb.ingest.tokens import Tokenizer
 from icadb.ingest.word_table import word_rows
 from icadb.warehouse import Location, open_warehouse
 from icadb.warehouse.arrays import Snapshot
@@ -42,9 +43,9 @@ def explain(
         raise InputError("The text is not valid Unicode. Set your terminal's encoding to UTF-8.")
     stored = store.snapshot()
     tag = language_tag(lang)
-    sentence = _as_in_corpus(stored, match_language(tag, stored.dataset.provenance["langs"]) or tag, text)
+    sentence = Sentence(match_language(tag, stored.dataset.provenance["langs"]) or tag, 1, text)
     encoder = load_encoder(_ingested_model(stored, model), tuple(chosen), device)
-    [aligned] = align([sentence], encoder.tokenizer)
+    aligned = _aligned(stored, sentence, encoder.tokenizer)
     if not aligned.words:
         raise InputError("The text has no word that the model's tokenizer knows.")
     found = word_rows([sentence], [aligned]).select("position", "word", "char_start", "char_end")
@@ -63,13 +64,14 @@ def explain(
     return shown.join(names, on=["layer", "axis"]).sort("position", "layer", "rank")
 
 
-def _as_in_corpus(stored: Snapshot, lang: str, text: str) -> Sentence:
-    """A corpus sentence keeps its stored word boundaries, which a treebank may have drawn."""
-    same = stored.sentences().filter(lang=lang, text=text)
+def _aligned(stored: Snapshot, sentence: Sentence, tokenizer: Tokenizer) -> Aligned:
+    """A corpus sentence keeps its stored words, whose boundaries a treebank may have drawn."""
+    same = stored.sentences().filter(lang=sentence.lang, text=sentence.text)
     if same.is_empty():
-        return Sentence(lang, 1, text)
+        return next(align([sentence], tokenizer))
     words = stored.words().filter(sentence_id=same["sentence_id"][0]).sort("position")
-    return Sentence(lang, 1, text, tuple(Word(*span) for span in words.select("char_start", "char_end").rows()))
+    spans = tuple(Word(*span) for span in words.select("char_start", "char_end").rows())
+    return next(align([sentence._replace(words=spans)], tokenizer))._replace(positions=words["position"].to_numpy())
 
 
 def _ingested_model(stored: Snapshot, moved_to: str | os.PathLike[str] | None) -> Checkpoint:

@@ -98,7 +98,9 @@ class Tokenizer:
     def _classify(self, text: str, ids: list[int], spans: list[tuple[int, int]]) -> Tokens:
         pieces = [self._piece(token_id) for token_id in ids]
         spans = [_whole_characters(text, piece, *span) for piece, span in zip(pieces, spans, strict=True)]
-        usable = [bool(piece and _WORD_CHARACTER.search(text, *span)) for piece, span in zip(pieces, spans, strict=True)]
+        usable = [
+            bool(piece and _WORD_CHARACTER.search(text, *span)) for piece, span in zip(pieces, spans, strict=True)
+        ]
         aligned = all(_spells(text, piece, *span) for piece, span in zip(pieces, spans, strict=True))
         return Tokens(np.array(ids, int), np.array(spans, int).reshape(-1, 2), np.array(usable, bool), aligned)
 

@@ -1,6 +1,7 @@
 """Names axes, and moves those names in and out of CSV files."""
 
 import os
+from collections.abc import Sequence
 from pathlib import Path
 from typing import IO
 
@@ -62,7 +63,7 @@ def import_labels(warehouse: Location, file: str | os.PathLike[str], encoding: s
     return len(found)
 
 
-def _names(header: list[str]) -> list[str]:
+def _names(header: Sequence[str]) -> list[str]:
     return [name.strip().lower().replace(" ", "_") for name in header]
 
 

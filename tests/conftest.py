@@ -29,7 +29,7 @@ def tiny(tmp_path_factory):
 
     @cache
     def built(family):
-        folder = tmp_path_factory.mktemp(family)
+        folder = tmp_path_factory.mktemp(family.replace(" ", "-"))
         model, tokenizer = tiny_models.build(family, folder)
         return SimpleNamespace(folder=folder, model=model, tokenizer=tokenizer)
 

@@ -57,7 +57,9 @@ def tokens_of_words(tokenizer, text, lang, word_spans):
     ids, spans = _tokens(tokenizer, text, lang)
     pieces = [tokenizer.decode([token]) for token in ids]
     counts = [
-        token not in tokenizer.all_special_ids and _wordlike(text[start:end]) and (_wordlike(piece) or "\ufffd" in piece)
+        token not in tokenizer.all_special_ids
+        and _wordlike(text[start:end])
+        and (_wordlike(piece) or "\ufffd" in piece)
         for token, piece, (start, end) in zip(ids, pieces, spans, strict=True)
     ]
     return ids, [

@@ -82,7 +82,7 @@ def _byte_tokenizer():
 
 
 def _tokenizer(family, folder):
-    if family in ("bert", "albert"):
+    if family in ("bert", "deep bert", "albert"):
         return _wordpiece_tokenizer()
     if family == "gpt2":
         return _byte_tokenizer()
@@ -96,10 +96,16 @@ def _tokenizer(family, folder):
         return _converted(folder, tf.T5Tokenizer, "spiece.model", model)
     tokenizer_class = {"xlmr": tf.XLMRobertaTokenizer, "nllb": tf.NllbTokenizer, "mbart": tf.MBartTokenizer}[family]
     model = _sentencepiece("bpe" if family == "nllb" else "unigram")
-    return _converted(folder, tokenizer_class, "sentencepiece.bpe.model", model)
+    tokenizer = _converted(folder, tokenizer_class, "sentencepiece.bpe.model", model)
+    if family == "nllb":
+        codes = ["deu_Latn", "eng_Latn", "fra_Latn", "jpn_Jpan", "rus_Cyrl"]
+        tokenizer.add_special_tokens({"extra_special_tokens": codes})
+    return tokenizer
 
 
 def _model(family, size):
+    if family == "deep bert":
+        return tf.BertModel(tf.BertConfig(vocab_size=size, **_BERT | {"num_hidden_layers": 12}))
     if family == "bert":
         return tf.BertForMaskedLM(tf.BertConfig(vocab_size=size, max_position_embeddings=WINDOW, **_BERT))
     if family == "albert":

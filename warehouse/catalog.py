@@ -13,6 +13,7 @@ from icadb.common.output import replacing
 from icadb.warehouse.layout import Layout
 
 _OLDEST_SHELL = "v1.4.0"
+_CHECKED_FILES = Path(__file__).with_name("checked_files.sql")
 _DESCRIBED_COLUMN = re.compile(r"^ +(?!--).*?(\w+),? +-- (.+)$", re.MULTILINE)
 _COMMENT_OR_STRING = re.compile(r"--.*|'[^']*'")
 
@@ -44,15 +45,25 @@ class Session:
     def __init__(self, layout: Layout, warehouse_id: str, database: str = ":memory:") -> None:
         self.connection = duckdb.connect(database, config={"storage_compatibility_version": _OLDEST_SHELL})
         self.connection.execute(f"SET VARIABLE icadb_dir = {quote(str(layout.root))}")
-        self.warehouse_id = warehouse_id
+        self._warehouse_id = warehouse_id
         self._defined: set[str] = set()
+        self._paths: list[str] | None = None
+
+    def use_files(self, paths: list[str]) -> None:
+        """Name the current files, which the caller has checked, so that no query has to check them again."""
+        if not self._defined:
+            self._defined.add("icadb_files")
+            self.connection.execute(_CHECKED_FILES.read_text(encoding="utf-8"))
+        if paths != self._paths:
+            self._paths = paths
+            self.connection.execute(f"SET VARIABLE icadb_checked_files = [{', '.join(map(quote, paths))}]::VARCHAR[]")
 
     def define(self, names: Iterable[str]) -> None:
         """Define those of `names` that are icadb's, each after what it uses."""
         for name in names:
             if name in definitions() and name not in self._defined:
                 self._defined.add(name)
-                sql = definitions()[name].replace("{warehouse_id}", self.warehouse_id)
+                sql = definitions()[name].replace("{warehouse_id}", self._warehouse_id)
                 code = _COMMENT_OR_STRING.sub("", sql)
                 self.define(re.findall(r"(?:FROM|JOIN)\s+(\w+)", code) + re.findall(r"(icadb_\w+)\(", code))
                 self.connection.execute(sql)

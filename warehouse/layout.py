@@ -43,8 +43,11 @@ class Layout:
         return self.root / f".icadb-{purpose}.lock"
 
     def placeholder(self, table: str) -> Path:
-        """A file with the table's columns and no rows, so that its view works before any data exists."""
-        return self.parquet / table / "empty.parquet"
+        """A file with the table's columns and no rows, so that its view works before any data exists.
+
+        Its name must sort last: DuckDB sizes a table by its first file, and plans joins by that size.
+        """
+        return self.parquet / table / "zero-rows.parquet"
 
     def part_files(self) -> set[Path]:
         """Every data file that icadb named, whether or not the manifest still lists it."""

@@ -104,14 +104,16 @@ class Warehouse:
 
         from icadb.warehouse.catalog import Session, quote
 
-        warehouse_id = self._checked_manifest().id
-        if self._session is None or self._session.warehouse_id != warehouse_id:
-            self._session = Session(self.layout, warehouse_id)
+        manifest = self._checked_manifest()
+        if self._session is None:
+            self._session = Session(self.layout, manifest.id)
             spill = Path(tempfile.gettempdir(), f"icadb-{os.urandom(8).hex()}")
             self._session.connection.execute(f"SET temp_directory = {quote(str(spill))}")
             self._session.connection.execute("SET enable_progress_bar = false")  # it would go to stdout
             if self._memory_limit:  # the other half is for the results
                 self._session.connection.execute(f"SET memory_limit = '{self._memory_limit // 2}B'")
+        parts = manifest.current.parts if manifest.current else []
+        self._session.use_files([file.path for part in parts for file in part.files])
         return self._session
 
     def _checked_manifest(self) -> Manifest:

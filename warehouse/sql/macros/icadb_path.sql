@@ -1,12 +1,14 @@
 -- A glob below the warehouse folder. DuckDB has no setting for a database's own folder, but
--- temp_directory defaults to "<database file>.tmp", which follows the file when it is moved.
+-- temp_directory defaults to the file's path with .tmp at its end (or before its first ?).
 CREATE OR REPLACE MACRO icadb_path(pattern) AS
 regexp_replace(
-    CASE
-        WHEN getvariable('icadb_dir') IS NOT NULL THEN getvariable('icadb_dir') || '/'
-        WHEN ends_with(current_setting('temp_directory'), 'icadb.duckdb.tmp')
-            THEN left(current_setting('temp_directory'), -length('icadb.duckdb.tmp'))
-        ELSE error('Cannot find the warehouse folder. Name it: SET VARIABLE icadb_dir = ''/path/to/folder'';')
-    END,
+    coalesce(
+        getvariable('icadb_dir') || '/',
+        CASE
+            WHEN regexp_matches(current_setting('temp_directory'), 'icadb\.duckdb(\.tmp)?$')
+                THEN regexp_replace(replace(current_setting('temp_directory'), '.tmp?', '?'), 'icadb\.duckdb(\.tmp)?$', '')
+            ELSE error('Cannot find the warehouse folder. Name it: SET VARIABLE icadb_dir = ''/path/to/folder'';')
+        END
+    ),
     '([\[*?])', '[\1]', 'g'
 ) || pattern;

@@ -1,0 +1,132 @@
+"""The commands as a user types them, on a tiny M2M100."""
+
+import json
+import shutil
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+from tiny_models import sample_lines
+
+from icadb.cli import main
+from icadb.ingest import explain
+from icadb.warehouse import Warehouse
+
+
+@pytest.fixture(scope="module")
+def demo(tiny, icadb, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("demo")
+    result = icadb("demo", "-w", folder, "--model", tiny("m2m100").folder)
+    assert result.exit_code == 0
+    assert (folder / "report.html").stat().st_size > 500_000
+    return folder
+
+
+def contents(folder):
+    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file() and path.suffix != ".lock"}
+
+
+def test_lookups_print_what_sql_has(demo, icadb):
+    warehouse = Warehouse(demo)
+
+    def rows(*arguments):
+        return json.loads(icadb(*arguments, "-w", demo, "--format", "json").stdout)
+
+    best = warehouse.sql("SELECT max(value) FROM scores WHERE layer = 2 AND axis = 3").item()
+    assert rows("top", 2, 3)[0]["value"] == best
+    means = "SELECT axis, avg(value) FROM scores WHERE lower(word) = 'bank' AND lang = 'en' AND layer = 1 GROUP BY 1"
+    axis, mean = warehouse.sql(f"{means} ORDER BY 2 DESC").row(0)
+    first = rows("word", "BANK", "--lang", "eng_Latn")[0]
+    assert (first["layer"], first["axis"], first["mean_value"]) == (1, axis, pytest.approx(mean))
+    assert {"layer": 2, "axis": 3}.items() <= next(row for row in rows("trace", 2, 3) if row["layer"] == 2).items()
+    assert rows("sql", "SELECT count(*) AS n FROM sentences") == [{"n": 1200}]
+    assert "fitted_layers      1-3" in icadb("info", "-w", demo).stdout
+    assert "Form share" in icadb("report", "-w", demo).stdout
+    assert "shared_axes" in icadb("compare", demo, demo).stdout
+
+
+def test_tables_show_control_characters_as_text_and_say_when_they_are_cut(demo, icadb):
+    printed = icadb("sql", "SELECT chr(27) || '[2J' AS text FROM range(2000)", "-w", demo).stdout
+    assert "\x1b" not in printed and printed.count("\\x1b[2J") == 1000
+    assert "only the first 1,000 rows" in printed
+
+
+def test_shell_is_the_real_duckdb_with_the_macros(demo):
+    command = [sys.executable, "-m", "icadb.cli", "shell", "-w", demo, "-json", "-c", "FROM axis_top(1, 1, n := 4)"]
+    assert [row["rank"] for row in json.loads(subprocess.check_output(command))] == [1, 2, 3, 4]
+
+
+@pytest.mark.parametrize("lang", ["en", "ja"])
+def test_explain_gives_a_corpus_sentence_its_stored_scores(demo, lang):
+    text = sample_lines(lang)[30]
+    stored = Warehouse(demo).sql(
+        "SELECT position, word, layer, axis, value FROM scores JOIN words USING (word_id, word) "
+        "WHERE sentence = $text ORDER BY position, layer, axis",
+        text=text,
+    )
+    for typed in (text, text + " "):  # the second is not found in the corpus, so it is split afresh
+        found = explain(demo, typed, lang.upper(), n=None).sort("position", "layer", "axis")
+        assert found.select("position", "word", "layer", "axis").rows() == stored.drop("value").rows()
+        np.testing.assert_allclose(found["value"], stored["value"], atol=5e-3, rtol=1e-3)
+
+
+def test_explain_finds_a_moved_model_and_refuses_another(demo, icadb, tiny, tmp_path):
+    command = ["explain", "A river bank.", "--lang", "en", "--word", "bank", "-n", 1, "-w", demo, "--model"]
+    moved = shutil.copytree(tiny("m2m100").folder, tmp_path / "moved")
+    assert [row["layer"] for row in json.loads(icadb(*command, moved, "--format", "json").stdout)] == [1, 2, 3]
+    assert "is not the model that was ingested" in icadb(*command, tiny("bert").folder).stderr
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ("ingest no-such-file.txt --model MODEL --overwrite", "no-such-file.txt"),
+        ("ingest sample --model ./no-such-model --overwrite", "does not exist"),
+        ("ingest sample --model MODEL --langs en,qq --overwrite", "qq"),
+        ("ingest eu=TEXT --model MODEL --overwrite", "no language token for 'eu'. Leave that language out"),
+        ("ingest sample --model MODEL --layers 0-12 --overwrite", "the model has layers 0-3"),
+        ("ingest sample --model MODEL --layers 1 --device abacus --overwrite", "--device cpu"),
+        ("ingest sample --model MODEL --layers 1 --memory-limit 10MB --overwrite", "Raise --memory-limit"),
+        ("ingest sample --model MODEL --layers 1", "--overwrite"),
+        ("ica --layers 4", "out of range"),
+        ("ica --layers one", "1-12, 1,6,12 or all"),
+        ("ica --seed 1", "seed=0"),
+        ("ica --components 32 --layers 3 --overwrite", "rank 31"),
+        ("ica --memory-limit lots", "3GB"),
+        ("validate --layers 0", "out of range"),
+        ("top 0 1", "not fitted"),
+        ("top 1 999", "no axis 999"),
+        ("word zzzz", "not in the corpus"),
+        ("word bank --lang th", "de, en, fr, ja, ru"),
+        ("sql SELEKT", "SELEKT"),
+        ("label 1 999 x", "no axis 999"),
+        ("report --out no-such-folder/report.html", "folder that exists"),
+        ("explain ... --lang en", "no word"),
+    ],
+)
+def test_a_mistake_gets_one_message_and_changes_nothing(demo, icadb, tiny, tmp_path, arguments, message):
+    (tmp_path / "text.txt").write_text("Kaixo mundua\n")
+    arguments = arguments.replace("MODEL", str(tiny("m2m100").folder)).replace("TEXT", str(tmp_path / "text.txt"))
+    before = contents(demo)
+    result = icadb(*arguments.split(), "-w", demo)
+    assert result.exit_code == 1 and result.stdout == ""
+    assert message in result.stderr.partition("Error: ")[2]
+    assert contents(demo) == before
+
+
+@pytest.mark.parametrize("command", ["ica", "validate", "info", "report", "shell"])
+def test_commands_before_ingest_say_so_and_make_no_folder(icadb, tmp_path, command):
+    assert "Run `icadb ingest` first" in icadb(command, "-w", tmp_path / "none").stderr
+    assert not (tmp_path / "none").exists()
+
+
+def test_every_command_and_option_has_help():
+    for command in main.commands.values():
+        assert command.help
+        assert all(parameter.help for parameter in command.params if parameter.param_type_name == "option")
+
+
+def test_help_imports_nothing_heavy():
+    script = "import sys, icadb.cli; print({'numpy', 'duckdb', 'polars', 'torch'} & set(sys.modules))"
+    assert subprocess.check_output([sys.executable, "-c", script], text=True) == "set()\n"
