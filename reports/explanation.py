@@ -12,12 +12,12 @@ from icadb.warehouse import Location, open_warehouse
 
 
 def explanation_chart(frame: pl.DataFrame) -> Chart:
-    """Each word's strongest axis at each layer, from what `ingest.explain` returns."""
+    """The kind and score of each word's strongest axis at each layer, from what `ingest.explain` returns."""
     rows = frame.filter(rank=1).select("position", "word", "layer", "axis", "value", "kind", "name")
     base = alt.Chart().encode(alt.Y("position:O", axis=None))
     dots = base.mark_circle(opacity=1).encode(
         alt.X("layer:O", title="Layer").axis(orient="top"),
-        alt.Size("value:Q", title="Score").scale(range=[0, 420]).legend(tickCount=3, symbolFillColor="grey"),
+        alt.Size("value:Q", legend=None).scale(range=[0, 420]),
         kind_colour(rows),
         tooltip=["word:N", "layer:O", "axis:O", "name:N", "kind:N", alt.Tooltip("value:Q", format=".1f")],
     )

@@ -1,4 +1,7 @@
-"""The SQL of the sql folder. A chart runs the very text that it shows, so values are written into it."""
+"""The SQL of the sql folder. A chart runs the very text that it shows, so values are written into it.
+
+A statement that is shown must not open with a comment: `icadb sql` would read the dashes as an option.
+"""
 
 from collections.abc import Iterable
 from pathlib import Path

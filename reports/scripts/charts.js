@@ -3,7 +3,9 @@ import { unpack } from "icadb/packed.js";
 import { showSql } from "icadb/sql.js";
 
 const AXIS_WIDTH = 52;
+const PADDING = 12;
 const NARROWEST_PANEL = 340;
+const WIDEST_PANEL = 680;
 const HEATMAP_LABELS_WIDTH = 130;
 
 export const specs = await unpack("packed-charts");
@@ -59,8 +61,10 @@ function fitted(spec, width) {
   const step = spec.spec.width.step;
   const narrowest = step ? step * distinct("axis") + HEATMAP_LABELS_WIDTH : NARROWEST_PANEL;
   spec.columns = Math.max(1, Math.min(distinct(spec.facet.field), Math.floor(width / narrowest)));
-  if (!step) spec.spec.width = (width - 12 + spec.spacing) / spec.columns - spec.spacing - AXIS_WIDTH;
-  if (width < 2 * NARROWEST_PANEL && !step) spec.config.legend.direction = "vertical";
+  if (step) return spec;
+  const share = (width - PADDING + spec.spacing) / spec.columns - spec.spacing;
+  spec.spec.width = Math.min(WIDEST_PANEL, share) - AXIS_WIDTH;
+  if (width < 2 * NARROWEST_PANEL) spec.config.legend.direction = "vertical";
   return spec;
 }
 

@@ -1,5 +1,5 @@
--- A word that leads several of the axes is listed under the one where it ranks best.
 WITH candidates AS (
+    -- A word that leads several of the axes is listed under the one where it ranks best.
     SELECT axis AS word_axis, rank, top_words.word, top_words.lang, word_id
     FROM top_words
     JOIN words USING (word_id)

@@ -12,4 +12,4 @@ WITH shown AS (
 SELECT layer, axis, quantile, word, lang, value, priority, sentence_id, char_start
 FROM shown
 JOIN words USING (word_id)
-ORDER BY layer, axis, quantile DESC, value DESC, word_id
+ORDER BY layer, axis, quantile DESC, priority

@@ -1,0 +1,142 @@
+"""Charts in Python, and `icadb figure`."""
+
+import json
+from xml.etree import ElementTree
+
+import polars as pl
+import pytest
+from fontTools.fontBuilder import FontBuilder
+from planted import planted_warehouse
+
+from icadb import queries, reports
+from icadb.reports import fonts
+
+
+@pytest.fixture
+def figure(fitted, icadb):
+    return lambda name, out, *options: icadb("figure", name, "-w", fitted.layout.root, "--out", out, *options)
+
+
+@pytest.fixture
+def font_folder(tmp_path, monkeypatch):
+    """Stands for the machine's fonts, and is empty."""
+    folder = tmp_path / "fonts"
+    folder.mkdir()
+    monkeypatch.setattr(fonts, "font_folders", lambda: [folder])
+    return folder
+
+
+def install_font(path, characters):
+    builder = FontBuilder(1000)
+    builder.setupGlyphOrder([".notdef", "glyph"])
+    builder.setupCharacterMap({ord(character): "glyph" for character in characters})
+    builder.setupMaxp()
+    builder.save(path)
+
+
+def rows_of(chart):
+    return pl.DataFrame(chart.to_dict()["data"]["values"])
+
+
+def texts_of(svg):
+    return set(ElementTree.parse(svg).getroot().itertext())
+
+
+@pytest.mark.parametrize(
+    ("name", "options", "text"),
+    [
+        ("heatmap", ["--layer", 2], "Scaled score"),
+        ("grid", [], "Layer 3"),
+        ("distribution", ["--layer", 2, "--axis", 1], "Words"),
+        ("trend", [], "PCA axes (baseline)"),
+        ("kinds", [], "meaning"),
+        ("skewness", [], "Skewness"),
+        ("links", [], "2–3"),
+        ("lineages", [], "born"),
+        ("lifespans", [], "Last layer"),
+        ("similarity", [], "SVCCA"),
+        ("comparison", ["--against"], "B: planted"),
+        ("shared-axes", ["--against"], "Shared axes"),
+    ],
+)
+def test_every_figure_is_drawn(figure, fitted, font_folder, tmp_path, name, options, text):
+    install_font(font_folder / "all.ttf", map(chr, range(0x2300)))
+    against = [fitted.layout.root] if "--against" in options else []
+    result = figure(name, tmp_path / "figure.svg", *options, *against)
+    assert result.exit_code == 0, result.output
+    assert text in texts_of(tmp_path / "figure.svg")
+
+
+@pytest.mark.parametrize(("suffix", "start"), [("png", b"\x89PNG"), ("PDF", b"%PDF"), ("json", b"{")])
+def test_the_name_chooses_the_format(figure, tmp_path, suffix, start):
+    assert figure("skewness", tmp_path / f"figure.{suffix}").exit_code == 0
+    assert (tmp_path / f"figure.{suffix}").read_bytes().startswith(start)
+
+
+def test_layers_axes_and_words_are_chosen(figure, fitted, tmp_path):
+    figure("grid", tmp_path / "grid.json", "--layers", "1,3", "--axes", 3, "--words", 2)
+    spec = json.loads((tmp_path / "grid.json").read_text(encoding="utf-8"))
+    drawn = [(row["layer"], row["word"], row["axis"]) for row in spec["data"]["values"]]
+    expected = pl.concat(queries.heatmap(fitted, layer, 3, 2) for layer in (1, 3))
+    assert sorted(drawn) == sorted(expected.select("layer", "word", "axis").rows())
+    assert sorted(drawn) == sorted(fitted.sql(spec["usermeta"]["sql"]).select("layer", "word", "axis").rows())
+
+
+def test_a_heatmap_of_named_axes_shows_their_words_and_scores(fitted):
+    rows = rows_of(reports.heatmap_chart(fitted, 2, axes=[9, 4], n_words=3))
+    assert rows["axis"].to_list() == [4, 9] * 6
+    for axis, places in ((4, [1, 2, 3]), (9, [4, 5, 6])):
+        own, top = rows.filter(pl.col("place").is_in(places), axis=axis), queries.top(fitted, 2, axis, 3)
+        assert own["word"].to_list() == top["word"].to_list()
+        assert own["scaled"].to_list() == pytest.approx(top["scaled"].to_list(), abs=1e-3)
+
+
+def test_the_last_layer_ends_no_lineage(fitted):
+    rows = rows_of(reports.lineages_chart(fitted))
+    assert rows["ended"].to_list() == [*rows["born"][1:], 0]
+
+
+def test_text_without_a_font_is_refused_until_one_is_installed(font_folder, tmp_path, icadb):
+    store = planted_warehouse(tmp_path / "ja", layers=(1,), langs=("ja", "ar"), n_lines=100)
+    command = ["figure", "heatmap", "-w", store.layout.root, "--out"]
+    (font_folder / "broken.ttf").write_bytes(b"not a font")
+    refused = icadb(*command, tmp_path / "figure.png")
+    assert refused.exit_code == 1 and not (tmp_path / "figure.png").exists()
+    assert "Noto Sans CJK" in refused.output and "Noto Sans Arabic" in refused.output
+    assert icadb(*command, tmp_path / "figure.json").exit_code == 0
+    install_font(font_folder / "new.ttf", "".join(store.sql("SELECT word FROM top_words")["word"]))
+    assert icadb(*command, tmp_path / "figure.png").exit_code == 0
+
+
+def test_words_are_never_markup_in_a_notebook_or_an_svg(font_folder, tmp_path):
+    install_font(font_folder / "all.ttf", map(chr, range(0xD000, 0x10000)))
+    store = planted_warehouse(
+        tmp_path / "markup", layers=(1,), langs=("en",), n_lines=100, decorate=lambda word: f"</b>\x01{word[:3]}"
+    )
+    chart = reports.heatmap_chart(store, 1)
+    assert "</b>" not in chart._repr_mimebundle_()["text/html"]
+    drawn = texts_of(reports.save_figure(chart, tmp_path / "figure.svg"))
+    assert any(text.replace("\u2060", "").startswith("</b>\ufffd") for text in drawn)
+
+
+@pytest.mark.parametrize(
+    ("name", "out", "options", "message"),
+    [
+        ("trend", "x.gif", [], ".svg, .png, .pdf or .json"),
+        ("trend", "absent/x.svg", [], "folder that exists"),
+        ("trend", "x.svg", ["--layers", 9], "Layer 9 is out of range"),
+        ("trend", "x.svg", ["--words", 3], "--words does not apply"),
+        ("heatmap", "x.svg", [], "--layer 3"),
+        ("heatmap", "x.svg", ["--layer", 1, "--words", 31], "ask for 1-30"),
+        ("heatmap", "x.svg", ["--layer", 1, "--axis", 99], "no axis 99"),
+        ("grid", "x.svg", ["--axes", 2, "--axis", 1], "only one of the two"),
+        ("distribution", "x.svg", ["--layer", 1], "--axis 1"),
+        ("links", "x.svg", ["--layers", 1], "two or more layers"),
+        ("links", "x.svg", ["--layers", "1,3"], "not linked"),
+        ("comparison", "x.svg", [], "--against"),
+    ],
+)
+def test_a_mistake_gets_its_fix_and_writes_nothing(figure, tmp_path, name, out, options, message):
+    result = figure(name, tmp_path / out, *options)
+    assert result.exit_code != 0 and message in result.output
+    assert list(tmp_path.iterdir()) == []
