@@ -82,4 +82,4 @@ def skewness_chart(warehouse: Location, layers: Layers = "all") -> Chart:
 def bars(count: int) -> alt.Chart:
     """A bar chart whose bars stay slim when there are few."""
     width = alt.RelativeBandSize(min(0.85, 0.14 * count))
-    return alt.Chart(width=WIDTH, height=HEIGHT).mark_bar(width=width, stroke="white", strokeWidth=0.5)
+    return alt.Chart(mark=alt.MarkDef("bar", width=width, stroke="white", strokeWidth=0.5), width=WIDTH, height=HEIGHT)

@@ -5,7 +5,7 @@ import { byId, element, fill, setAttribute } from "icadb/dom.js";
 import { addressOf, axisSummary, decimal } from "icadb/parts.js";
 import { showSql } from "icadb/sql.js";
 
-const WORDS_SHOWN = 20;
+const WORDS_SHOWN = 14;
 
 for (const name of ["heatmap", "grid"]) onCellClick(name, (cell) => (location.hash = addressOf(cell)));
 
