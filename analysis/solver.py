@@ -15,14 +15,16 @@ from torch import Tensor
 from torch.nn.functional import normalize, softplus
 
 from icadb.analysis.rows import Rows, group_sums
+from icadb.common.device import cpu_threads
 from icadb.common.progress import Advance, no_progress
 
 GAUSSIAN_LOGCOSH = 0.374567207491438
 
 _CLUSTER_ROUNDS, _CLUSTER_ROWS_AN_AXIS = 4, 26
-_BATCH_ROWS_AN_AXIS, _FEWEST_BATCH_ROWS = 11, 4096
+_BATCH_ROWS_AN_AXIS, _FEWEST_BATCH_ROWS = 11, 2048
 _ANNEALING_STEPS, _FEWEST_EPOCHS = 196, 4
 _RATE, _MOMENTUM = 0.2, 0.87
+_FEWEST_AXES_FOR_THREADS = 100  # below this, threads mostly wait for each other, and for long on a busy machine
 _SOFT_START = 0.6
 _FLATTEST = 0.02  # the least curvature assumed, so that Gaussian axes do not take wild steps
 _TOLERANCE, _MOST_POLISHING_STEPS = 1e-3, 200
@@ -44,12 +46,13 @@ class _Slope(NamedTuple):
 def solve(z: Rows, seed: int, dtype: torch.dtype = torch.float32, advance: Advance = no_progress) -> Solution:
     """`z` is white and in random order. `dtype` is that of the large products; sums stay float32."""
     # With few axes a step is cheap and one poor axis costs more of the contrast, so work harder.
-    effort = min(max(768 / z.width, 1), 4)
+    effort = min(max(128 / z.width, 1), 2)
     n_batches = max(round(z.n_rows / max(_BATCH_ROWS_AN_AXIS * z.width, _FEWEST_BATCH_ROWS)), 1)
     n_steps = max(round(_ANNEALING_STEPS * effort), _FEWEST_EPOCHS * n_batches)
-    rotation = _cluster_start(z, seed, dtype)
-    rotation = _anneal(z, rotation, n_batches, n_steps, dtype, advance)
-    rotation, converged, n_polishes = _polish(z, rotation, _TOLERANCE / effort**2, dtype)
+    with cpu_threads(1 if z.width < _FEWEST_AXES_FOR_THREADS else torch.get_num_threads()):
+        rotation = _cluster_start(z, seed, dtype)
+        rotation = _anneal(z, rotation, n_batches, n_steps, dtype, advance)
+        rotation, converged, n_polishes = _polish(z, rotation, _TOLERANCE / effort**4, dtype)
     return Solution(_orthonormalise(rotation.cpu().double(), 2), converged, n_steps / n_batches + n_polishes)
 
 

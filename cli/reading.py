@@ -58,7 +58,7 @@ def trace(layer: int, axis: int, warehouse: str, format: str) -> None:
     print_frame(queries.trace(warehouse, layer, axis), format)
 
 
-@click.command()
+@click.command(context_settings={"ignore_unknown_options": True})  # a query may open with a -- comment
 @click.argument("query")
 @options.warehouse
 @options.output_format

@@ -1,6 +1,8 @@
 """Chooses where torch runs, and whether bfloat16 is fast there."""
 
 import socket
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cache
 
 import filelock
@@ -31,6 +33,16 @@ def has_fast_bfloat16(device: torch.device) -> bool:
     if device.type == "cuda":
         return torch.cuda.get_device_capability(device) >= (8, 0)
     return device.type == "cpu" and bool(torch.cpu._is_avx512_bf16_supported())
+
+
+@contextmanager
+def cpu_threads(count: int) -> Iterator[None]:
+    before = torch.get_num_threads()
+    torch.set_num_threads(count)
+    try:
+        yield
+    finally:
+        torch.set_num_threads(before)
 
 
 @cache

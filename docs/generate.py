@@ -1,0 +1,41 @@
+"""Writes cli.md and schema.md from the code: python docs/generate.py"""
+
+from pathlib import Path
+
+import click
+
+from icadb.cli import main
+from icadb.warehouse.catalog import definitions, describe
+
+_NOTICE = "<!-- Written by docs/generate.py. -->"
+
+
+def cli_page() -> str:
+    root = click.Context(main, info_name="icadb", show_default=True, terminal_width=100, max_content_width=100)
+    sections = [
+        f"## icadb {name}\n\n```text\n{command.get_help(click.Context(command, root, name))}\n```\n"
+        for name, command in main.commands.items()
+    ]
+    intro = "Results go to stdout; progress, notes and errors to stderr. A mistake exits with a status above 0.\n"
+    return "\n".join([f"{_NOTICE}\n# Commands\n", intro, *sections])
+
+
+def schema_page() -> str:
+    views, macros = [], []
+    for name, sql in definitions().items():
+        summary, columns = describe(name)
+        summary = summary.replace("|", "\\|")
+        if "CREATE OR REPLACE VIEW" in sql:
+            rows = [f"| `{column}` | " + text.replace("|", "\\|") + " |" for column, text in columns.items()]
+            views.append("\n".join([f"### {name}\n\n{summary}\n", "| column | meaning |\n| --- | --- |", *rows, ""]))
+        elif not name.startswith("icadb_"):
+            macros.append(f"| `{sql.partition('MACRO ')[2].partition(' AS TABLE')[0]}` | {summary} |")
+    usage = "Call one as a table: `FROM axis_top(8, 1, n := 5)`.\n\n| macro | rows |\n| --- | --- |"
+    return "\n".join([f"{_NOTICE}\n# Schema\n\n## Views\n", *views, "## Named queries\n", usage, *macros, ""])
+
+
+PAGES = {"cli.md": cli_page, "schema.md": schema_page}
+
+if __name__ == "__main__":
+    for file_name, page in PAGES.items():
+        Path(__file__).with_name(file_name).write_text(page(), encoding="utf-8")
