@@ -9,23 +9,23 @@ from icadb.cli.reporting import print_summary
 
 
 @click.command()
-@click.option("-w", "--warehouse", default="icadb-demo", metavar="DIR", help="The demo's own warehouse folder.")
+@options.warehouse
 @click.option(
     "--model",
     default="sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
     metavar="NAME_OR_DIR",
     help="The model to analyse.",
 )
-@click.option("--out", metavar="FILE", help="The report.  [default: report.html in the warehouse]")
+@click.option("--out", default=options.REPORT, metavar="FILE", help="Where to write the report.")
 @options.device
-def demo(warehouse: str, model: str, out: str | None, device: str) -> None:
+def demo(warehouse: str, model: str, out: str, device: str) -> None:
     """Ingest, fit and report on the bundled model-written sample."""
     from icadb import analysis, reports
     from icadb.ingest import ingest
 
     store = analysis.ica(ingest(warehouse, "sample", model=model, device=device), device=device)
     print_summary(store)
-    click.echo(f"\nOpen {reports.write_report(store, out or store.layout.demo_report)}")
+    click.echo(f"\nOpen {reports.write_report(store, out)}")
 
 
 @click.command("ingest")

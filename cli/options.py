@@ -2,6 +2,8 @@
 
 import click
 
+REPORT = "icadb-report.html"
+
 warehouse = click.option(
     "-w",
     "--warehouse",

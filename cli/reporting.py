@@ -42,7 +42,7 @@ def report(warehouse: str, html: bool, out: str | None, no_sentences: bool, memo
     if html or out:
         from icadb import reports
 
-        click.echo(reports.write_report(store, out or "icadb-report.html", sentences=not no_sentences))
+        click.echo(reports.write_report(store, out or options.REPORT, sentences=not no_sentences))
     else:
         print_summary(store)
 

@@ -52,8 +52,10 @@ class Encoder:
                 sums[layer] = torch.zeros(first_rows[-1], states.shape[-1])
             sums[layer].index_add_(0, bags.rows, bags.pool(states))
 
+        # A warehouse begun on other hardware may ask for bf16 where it would be emulated, and very slow.
+        lowered = precision == "bf16" and has_fast_bfloat16(self.device)
         # Autocast lowers only the matrix products: the residual stream and LayerNorm stay float32.
-        with torch.no_grad(), torch.autocast(self.device.type, torch.bfloat16, enabled=precision == "bf16"):
+        with torch.no_grad(), torch.autocast(self.device.type, torch.bfloat16, enabled=lowered):
             for batch in _batches(rows, _BATCH_TOKENS.get(self.device.type, 4096)):
                 self._forward(batch, partial(pool, _Bags(batch, self.device)))
                 advance(len(batch) / len(rows))
@@ -62,7 +64,7 @@ class Encoder:
             if not np.isfinite(matrix.sum(dtype=np.float32)):
                 raise InputError(
                     f"The model's activations at layer {layer} are not finite. Check its weights"
-                    + (", or use --precision fp32." if precision == "bf16" else ".")
+                    + (", or use --precision fp32." if lowered else ".")
                 )
         return vectors
 

@@ -86,7 +86,9 @@ def read_trend(measures: pl.DataFrame) -> tuple[Verdict, str, list[str]]:
         details.append(f"It falls again after that, to {meaning[-1]}.")
     details += [f"PCA axes score {point}." for point in curve("translation_score", "pca") if point.layer == peak.layer]
     if form_falls and meaning_rises:
-        return "holds", f"Spelling gives way to meaning, which peaks at layer {peak.layer}.", details
+        plateau = [point.layer for point in meaning if not peak.clearly_above(point)]
+        where = f"layer{'s' * (len(plateau) > 1)} {format_layers(plateau)}"
+        return "holds", f"Spelling gives way to meaning, which is strongest at {where}.", details
     if form_falls:
         return (
             "partly",

@@ -17,7 +17,7 @@ from icadb.warehouse import Warehouse
 @pytest.fixture(scope="module")
 def demo(tiny, icadb, tmp_path_factory):
     folder = tmp_path_factory.mktemp("demo")
-    result = icadb("demo", "-w", folder, "--model", tiny("m2m100").folder)
+    result = icadb("demo", "-w", folder, "--out", folder / "report.html", "--model", tiny("m2m100").folder)
     assert result.exit_code == 0
     assert (folder / "report.html").stat().st_size > 500_000
     return folder

@@ -33,7 +33,7 @@ def demo(tiny, tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.chdir(folder)
         patch.setattr(solver, "_ANNEALING_STEPS", 10)  # the axes of a random model need no care
-        warehouse = ica(ingest("icadb-demo", "sample", model=tiny("deep bert").folder))
+        warehouse = ica(ingest("icadb-warehouse", "sample", model=tiny("deep bert").folder))
         yield validate(warehouse, layers=8, restarts=1)
 
 
@@ -51,8 +51,7 @@ def test_generated_pages_are_current():
 
 
 @pytest.mark.parametrize("page", ["README.md", "docs/tutorial.md"])
-def test_commands_run(demo, icadb, tiny, monkeypatch, page):
-    monkeypatch.setenv("ICADB_WAREHOUSE", "icadb-demo")
+def test_commands_run(demo, icadb, tiny, page):
     assert commands(page)
     for name, *arguments in commands(page):
         if name in ("ingest", "demo"):

@@ -226,6 +226,7 @@ def curves(form, meaning):
     ("form", "meaning", "verdict", "phrase"),
     [
         ([0.5, 0.3, 0.4], [0.1, 0.4, 0.3], "holds", "turns back toward form"),
+        ([0.5, 0.3, 0.3, 0.3], [0.1, 0.39, 0.4, 0.3], "holds", "strongest at layers 2-3"),
         ([0.5, 0.3, 0.3], [0.1, 0.12, 0.1], "partly", "no clear rise"),
         ([0.3, 0.29, 0.5], [0.4, 0.3, 0.1], "no trend", "no trend"),
         ([0.5, 0.3], [], "cannot show", "not parallel"),

@@ -28,10 +28,6 @@ class Layout:
         return self.parquet / "labels" / "labels.parquet"
 
     @property
-    def demo_report(self) -> Path:
-        return self.root / "report.html"
-
-    @property
     def staging(self) -> Path:
         return self.root / ".icadb-staging"
 
