@@ -21,10 +21,12 @@ from icadb.common.progress import Advance, no_progress
 GAUSSIAN_LOGCOSH = 0.374567207491438
 
 _CLUSTER_ROUNDS, _CLUSTER_ROWS_AN_AXIS = 4, 26
-_BATCH_ROWS_AN_AXIS, _FEWEST_BATCH_ROWS = 11, 2048
+_BATCH_ROWS_AN_AXIS, _FEWEST_BATCH_ROWS = 11, 512
 _ANNEALING_STEPS, _FEWEST_EPOCHS = 196, 4
 _RATE, _MOMENTUM = 0.2, 0.87
-_FEWEST_AXES_FOR_THREADS = 100  # below this, threads mostly wait for each other, and for long on a busy machine
+# With fewer axes, one poor axis costs over 1% of the contrast, but a fit is cheap: take the best of
+# several, more closely polished. Threads would mostly wait for each other.
+_FEW_AXES = 100
 _SOFT_START = 0.6
 _FLATTEST = 0.02  # the least curvature assumed, so that Gaussian axes do not take wild steps
 _TOLERANCE, _MOST_POLISHING_STEPS = 1e-3, 200
@@ -37,6 +39,13 @@ class Solution:
     passes: float
 
 
+class _Optimum(NamedTuple):
+    rotation: Tensor
+    contrast: float
+    converged: bool
+    n_steps: int
+
+
 class _Slope(NamedTuple):
     moments: Tensor  # G
     curvature: Tensor  # k
@@ -45,15 +54,20 @@ class _Slope(NamedTuple):
 
 def solve(z: Rows, seed: int, dtype: torch.dtype = torch.float32, advance: Advance = no_progress) -> Solution:
     """`z` is white and in random order. `dtype` is that of the large products; sums stay float32."""
-    # With few axes a step is cheap and one poor axis costs more of the contrast, so work harder.
-    effort = min(max(128 / z.width, 1), 2)
+    few_axes = z.width < _FEW_AXES
+    n_starts, tolerance = (3, _TOLERANCE / 16) if few_axes else (1, _TOLERANCE)
     n_batches = max(round(z.n_rows / max(_BATCH_ROWS_AN_AXIS * z.width, _FEWEST_BATCH_ROWS)), 1)
-    n_steps = max(round(_ANNEALING_STEPS * effort), _FEWEST_EPOCHS * n_batches)
-    with cpu_threads(1 if z.width < _FEWEST_AXES_FOR_THREADS else torch.get_num_threads()):
-        rotation = _cluster_start(z, seed, dtype)
-        rotation = _anneal(z, rotation, n_batches, n_steps, dtype, advance)
-        rotation, converged, n_polishes = _polish(z, rotation, _TOLERANCE / effort**4, dtype)
-    return Solution(_orthonormalise(rotation.cpu().double(), 2), converged, n_steps / n_batches + n_polishes)
+    n_steps = max(_ANNEALING_STEPS, _FEWEST_EPOCHS * n_batches)
+    generator = torch.Generator().manual_seed(seed)
+    optima = []
+    with cpu_threads(1 if few_axes else torch.get_num_threads()):
+        for _ in range(n_starts):
+            rotation = _cluster_start(z, generator, dtype)
+            rotation = _anneal(z, rotation, n_batches, n_steps, dtype, lambda done: advance(done / n_starts))
+            optima.append(_polish(z, rotation, tolerance, dtype))
+    best = max(optima, key=lambda optimum: optimum.contrast)
+    passes = sum(n_steps / n_batches + optimum.n_steps for optimum in optima)
+    return Solution(_orthonormalise(best.rotation.cpu().double(), 2), best.converged, passes)
 
 
 def contrast(scores: Rows) -> float:
@@ -67,9 +81,8 @@ def nearest_rotation(matrix: Tensor) -> Tensor:
     return torch.mm(left, right).to(matrix.device)
 
 
-def _cluster_start(z: Rows, seed: int, dtype: torch.dtype) -> Tensor:
+def _cluster_start(z: Rows, generator: torch.Generator, dtype: torch.dtype) -> Tensor:
     """Spherical k-means with orthogonal centres: a sparse source is a cluster of directions."""
-    generator = torch.Generator().manual_seed(seed)
     centres = z.take(torch.randperm(z.n_rows, generator=generator)[: z.width].numpy())
     centres = normalize(centres + 0.01 * torch.randn(centres.shape, generator=generator).to(z.device))
     size = min(_CLUSTER_ROWS_AN_AXIS * z.width, z.n_rows)
@@ -99,7 +112,7 @@ def _anneal(z: Rows, rotation: Tensor, n_batches: int, n_steps: int, dtype: torc
     return rotation
 
 
-def _polish(z: Rows, rotation: Tensor, tolerance: float, dtype: torch.dtype) -> tuple[Tensor, bool, int]:
+def _polish(z: Rows, rotation: Tensor, tolerance: float, dtype: torch.dtype) -> _Optimum:
     """Steps on all rows, until one promises less than `tolerance` of the contrast. A bad step is undone."""
     best, best_contrast, rate = rotation, -math.inf, 1.0
     velocity = torch.zeros_like(rotation)
@@ -113,9 +126,9 @@ def _polish(z: Rows, rotation: Tensor, tolerance: float, dtype: torch.dtype) -> 
         else:
             rate, velocity = rate / 2, angles
         if rate * float((gradient * angles).sum()) / 4 < tolerance * best_contrast:
-            return _turn(best, angles, rate / 2), True, step
+            return _Optimum(_turn(best, angles, rate / 2), best_contrast, True, step)
         rotation = _turn(best, velocity, rate)
-    return best, False, _MOST_POLISHING_STEPS
+    return _Optimum(best, best_contrast, False, _MOST_POLISHING_STEPS)
 
 
 def _slope(
