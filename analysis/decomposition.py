@@ -92,7 +92,9 @@ def _sklearn(rows: Rows, principal: PrincipalAxes, n_axes: int, seed: int, advan
     from sklearn.decomposition import FastICA
     from sklearn.exceptions import ConvergenceWarning
 
-    model = FastICA(n_components=n_axes, random_state=seed)
+    # This is its start for random_state=seed. Left to make it orthogonal in float32, it gets NaN for some seeds.
+    start = nearest_rotation(torch.from_numpy(np.random.RandomState(seed).normal(size=(n_axes, n_axes))))
+    model = FastICA(n_components=n_axes, w_init=start.float().numpy())
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always")
         model.fit(rows.read(0, rows.n_rows).cpu().numpy())

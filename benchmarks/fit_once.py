@@ -77,21 +77,24 @@ def sklearn(vectors: Any, n_axes: int, seed: int, watch: Watch) -> Any:
         return logcosh(scores, *arguments)
 
     _fastica._logcosh = watched
+    # The default start, made orthogonal in float64: in float32 that step gives NaN for some seeds.
+    left, _, right = np.linalg.svd(np.random.RandomState(seed).normal(size=(n_axes, n_axes)))
     watch.start()
-    return FastICA(n_axes, random_state=seed).fit_transform(vectors)
+    return FastICA(n_axes, w_init=(left @ right).astype(np.float32)).fit_transform(vectors)
 
 
 def picard(vectors: Any, n_axes: int, seed: int, watch: Watch) -> Any:
-    import picard
+    from picard import picard as fit
+    from picard.densities import Tanh
 
-    class WatchedTanh(picard.Tanh):  # type: ignore[misc]
+    class WatchedTanh(Tanh):  # type: ignore[misc]
         def score_and_der(self, scores: Any) -> Any:
             if scores.ndim == 2 and len(scores) == n_axes:
                 watch.look(lambda: scores.T, may_stop=True)
             return super().score_and_der(scores)
 
     watch.start()
-    return picard.picard(vectors.T, WatchedTanh(), n_axes, random_state=seed, check_fun=False)[2].T
+    return fit(vectors.T, WatchedTanh(), n_axes, random_state=seed, check_fun=False)[2].T
 
 
 def icalens(vectors: Any, n_axes: int, seed: int, watch: Watch) -> Any:

@@ -33,7 +33,9 @@ def time_lookups(folder: Path, report: Path) -> None:
         actions[f"`icadb {command[0]}`"] = lambda command=command: run(ICADB, *command, "-w", folder)  # type: ignore[misc]
     rows = [(name, median_seconds(action)) for name, action in actions.items()]
     n_scores = store.provenance["n_words"] * store.sql("SELECT sum(n_axes)::BIGINT FROM layers").item()
-    print_table(f"Look-ups on {n_scores:,} scores", ["action", "seconds"], [*rows, *_page(report, store.fitted_layers[1])])
+    print_table(
+        f"Look-ups on {n_scores:,} scores", ["action", "seconds"], [*rows, *_page(report, store.fitted_layers[1])]
+    )
     size = sum(file.stat().st_size for file in (store.layout.parquet / "scores").iterdir())
     print(f"\n{size / n_scores:.3f} bytes a score. The report is {report.stat().st_size / 1e6:.1f} MB.")
 
@@ -47,7 +49,10 @@ def _page(report: Path, layer: int) -> Iterator[tuple[str, float]]:
         page = playwright.chromium.launch(executable_path=chromium).new_page()
         page.goto(report.resolve().as_uri())
         page.wait_for_selector("[data-chart=grid] svg")
-        yield "page: open until usable", page.evaluate("performance.getEntriesByName('icadb:usable')[0].startTime") / 1e3
+        yield (
+            "page: open until usable",
+            page.evaluate("performance.getEntriesByName('icadb:usable')[0].startTime") / 1e3,
+        )
         for name, views in (("layer", [f"#overview/{layer}"]), ("axis", [f"#axis/{layer}/{n}" for n in (1, 9, 5)])):
             for view in views:
                 page.evaluate("view => { location.hash = view }", view)

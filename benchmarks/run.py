@@ -4,6 +4,7 @@ import argparse
 import json
 import math
 import shutil
+import subprocess
 import sys
 from collections.abc import Iterator
 from pathlib import Path
@@ -118,6 +119,8 @@ if __name__ == "__main__":
     parser.add_argument("--work", type=Path, default=Path("build/benchmarks"), help="where the warehouses go")
     arguments = parser.parse_args()
     arguments.work.mkdir(parents=True, exist_ok=True)
-    for section in (reference, untuned, scale):
-        if arguments.only in (None, section.__name__):
-            section(arguments)
+    if arguments.only:
+        {"reference": reference, "untuned": untuned, "scale": scale}[arguments.only](arguments)
+    else:
+        for section in SECTIONS:  # apart, because a child's peak memory starts from its parent's
+            subprocess.run([sys.executable, *sys.argv, "--only", section], check=True)

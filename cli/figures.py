@@ -51,7 +51,8 @@ def figure(
     elif "against" in _FIGURES[name]:
         if against is None:
             raise click.UsageError(f"{name} needs a second warehouse. Name it with --against.")
-        found = queries.compare(warehouse, against, chosen)
+        # The curves cover every layer whichever are matched, and matching is the slow part.
+        found = queries.compare(warehouse, against, chosen[:1] if name == "comparison" else chosen)
         chart = reports.comparison_chart(found, layers) if name == "comparison" else reports.shared_axes_chart(found)
     else:
         chart = getattr(reports, f"{name}_chart")(warehouse, chosen)

@@ -110,6 +110,7 @@ class Warehouse:
             spill = Path(tempfile.gettempdir(), f"icadb-{os.urandom(8).hex()}")
             self._session.connection.execute(f"SET temp_directory = {quote(str(spill))}")
             self._session.connection.execute("SET enable_progress_bar = false")  # it would go to stdout
+            self._session.connection.execute("SET parquet_metadata_cache = true")
             if self._memory_limit:  # the other half is for the results
                 self._session.connection.execute(f"SET memory_limit = '{self._memory_limit // 2}B'")
         parts = manifest.current.parts if manifest.current else []
