@@ -11,7 +11,7 @@ _NOTICE = "<!-- Written by docs/generate.py. -->"
 
 
 def cli_page() -> str:
-    root = click.Context(main, info_name="icadb", show_default=True, terminal_width=100, max_content_width=100)
+    root = click.Context(main, info_name="icadb", terminal_width=100, max_content_width=100, **main.context_settings)
     sections = [
         f"## icadb {name}\n\n```text\n{command.get_help(click.Context(command, root, name))}\n```\n"
         for name, command in main.commands.items()
