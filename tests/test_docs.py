@@ -6,6 +6,7 @@ import runpy
 import shlex
 from pathlib import Path
 
+import click
 import pytest
 
 from icadb.analysis import ica, solver, validate
@@ -39,8 +40,9 @@ def demo(tiny, tmp_path_factory):
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_commands_parse_and_links_resolve(page):
+    root = click.Context(main, **main.context_settings)
     for name, *arguments in commands(page):
-        assert main.commands[name].make_context(name, arguments).command.name == name
+        assert main.commands[name].make_context(name, arguments, root).command.name == name
     for target in re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text(encoding="utf-8")):
         assert (page.parent / target).exists()
 
