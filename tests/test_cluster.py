@@ -3,6 +3,7 @@
 import os
 import signal
 from contextlib import contextmanager
+from unittest import mock
 
 import numpy as np
 import pytest
@@ -17,6 +18,7 @@ from icadb.warehouse.writer import Writer
 @pytest.fixture(scope="module")
 def client():
     with (
+        mock.patch.dict(os.environ),  # Dask sets thread limits here, which would change later processes' rounding
         LocalCluster(n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None) as cluster,
         Client(cluster) as client,
     ):
