@@ -141,6 +141,11 @@ def native(tensor: Tensor) -> Any:
     return tensor.numpy() if tensor.device.type == "cpu" else tensor
 
 
+def aligned(matrix: Tensor) -> Tensor:
+    """With zero columns up to a multiple of 16. A product 767 wide takes a quarter longer than one 768 wide."""
+    return torch.nn.functional.pad(matrix, (0, -matrix.shape[-1] % 16))
+
+
 def group_sums(block: Tensor, groups: Tensor, n_groups: int) -> Tensor:
     """The sum of each group's rows, in a fixed order on any device, which index_add_ does not promise."""
     ordered, order = groups.sort(stable=True)

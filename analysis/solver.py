@@ -10,26 +10,30 @@ import math
 from dataclasses import dataclass
 from typing import NamedTuple
 
+import numpy as np
 import torch
 from torch import Tensor
 from torch.nn.functional import normalize, softplus
 
-from icadb.analysis.rows import Rows, group_sums
+from icadb.analysis.rows import Rows, aligned, group_sums
 from icadb.common.device import cpu_threads
 from icadb.common.progress import Advance, no_progress
 
 GAUSSIAN_LOGCOSH = 0.374567207491438
 
 _CLUSTER_ROUNDS, _CLUSTER_ROWS_AN_AXIS = 4, 26
-_BATCH_ROWS_AN_AXIS, _FEWEST_BATCH_ROWS = 11, 512
-_ANNEALING_STEPS, _FEWEST_EPOCHS = 196, 4
-_RATE, _MOMENTUM = 0.2, 0.87
+_BATCH_ROWS_AN_AXIS, _FEWEST_BATCH_ROWS = (14, 8), 512  # at the first step and the last
+_ANNEALING_STEPS, _FEWEST_EPOCHS = 124, 4
+_RATE, _MOMENTUM = 0.27, 0.87
+# The first steps use a softer tanh, which has fewer local optima, moved toward the mode of a right-skewed source.
+_WARM_UP, _FIRST_SHARPNESS, _FIRST_SHIFT = 0.5, 0.3, 0.6
 # With fewer axes, one poor axis costs over 1% of the contrast, but a fit is cheap: take the best of
 # several, more closely polished. Threads would mostly wait for each other.
 _FEW_AXES = 100
-_SOFT_START = 0.6
 _FLATTEST = 0.02  # the least curvature assumed, so that Gaussian axes do not take wild steps
 _TOLERANCE, _MOST_POLISHING_STEPS = 1e-3, 200
+
+Span = tuple[int, int]  # of rows: the first, and one past the last
 
 
 @dataclass(frozen=True)
@@ -56,17 +60,17 @@ def solve(z: Rows, seed: int, dtype: torch.dtype = torch.float32, advance: Advan
     """`z` is white and in random order. `dtype` is that of the large products; sums stay float32."""
     few_axes = z.width < _FEW_AXES
     n_starts, tolerance = (3, _TOLERANCE / 16) if few_axes else (1, _TOLERANCE)
-    n_batches = max(round(z.n_rows / max(_BATCH_ROWS_AN_AXIS * z.width, _FEWEST_BATCH_ROWS)), 1)
-    n_steps = max(_ANNEALING_STEPS, _FEWEST_EPOCHS * n_batches)
+    batches = _batches(z.n_rows, z.width)
     generator = torch.Generator().manual_seed(seed)
     optima = []
     with cpu_threads(1 if few_axes else torch.get_num_threads()):
         for _ in range(n_starts):
             rotation = _cluster_start(z, generator, dtype)
-            rotation = _anneal(z, rotation, n_batches, n_steps, dtype, lambda done: advance(done / n_starts))
+            rotation = _anneal(z, rotation, batches, dtype, lambda done: advance(done / n_starts))
             optima.append(_polish(z, rotation, tolerance, dtype))
     best = max(optima, key=lambda optimum: optimum.contrast)
-    passes = sum(n_steps / n_batches + optimum.n_steps for optimum in optima)
+    annealing_passes = sum(stop - start for batch in batches for start, stop in batch) / z.n_rows
+    passes = sum(annealing_passes + optimum.n_steps for optimum in optima)
     return Solution(_orthonormalise(best.rotation.cpu().double(), 2), best.converged, passes)
 
 
@@ -89,26 +93,38 @@ def _cluster_start(z: Rows, generator: torch.Generator, dtype: torch.dtype) -> T
     for start in torch.randint(z.n_rows - size + 1, (_CLUSTER_ROUNDS,), generator=generator).tolist():
         sums = 1e-3 * centres  # what an empty cluster keeps
         for block in z.blocks(start, start + size):
-            nearest = (block.to(dtype) @ centres.T.to(dtype)).max(1).indices
+            nearest = (block.to(dtype) @ aligned(centres.T).to(dtype))[:, : z.width].max(1).indices
             sums += group_sums(normalize(block), nearest, z.width)
         centres = nearest_rotation(normalize(sums))
     return centres
 
 
-def _anneal(z: Rows, rotation: Tensor, n_batches: int, n_steps: int, dtype: torch.dtype, advance: Advance) -> Tensor:
+def _batches(n_rows: int, n_axes: int) -> list[list[Span]]:
+    """Each annealing step's rows. Batches follow one another round and round the matrix."""
+    first, last = (min(max(rows * n_axes, _FEWEST_BATCH_ROWS), n_rows) for rows in _BATCH_ROWS_AN_AXIS)
+    n_steps = max(_ANNEALING_STEPS, round(_FEWEST_EPOCHS * n_rows / ((first + last) / 2)))
+    batches, start = [], 0
+    for size in np.linspace(first, last, n_steps).astype(int).tolist():
+        stop = start + size
+        batches.append([(start, stop)] if stop <= n_rows else [(start, n_rows), (0, stop - n_rows)])
+        start = stop % n_rows
+    return batches
+
+
+def _anneal(z: Rows, rotation: Tensor, batches: list[list[Span]], dtype: torch.dtype, advance: Advance) -> Tensor:
     """Minibatch steps with Nesterov momentum. Their noise carries axes over plateaus, and fades to nothing."""
     velocity = torch.zeros_like(rotation)
-    curvature = torch.zeros(z.width, device=z.device)
-    for step in range(n_steps):
-        batch, elapsed = step % n_batches, step / n_steps
-        start, stop = batch * z.n_rows // n_batches, (batch + 1) * z.n_rows // n_batches
-        sharpness = min(_SOFT_START + elapsed, 1)  # tanh(a y) with a < 1 has fewer local optima
-        slope = _slope(z, rotation, dtype, start, stop, sharpness=sharpness)
-        curvature = curvature.lerp(slope.curvature, max(0.3, 1 / (step + 1)))
+    curvature, gains = torch.zeros(2, z.width, device=z.device)
+    for step, batch in enumerate(batches):
+        elapsed = step / len(batches)
+        warm_up = max(1 - elapsed / _WARM_UP, 0)
+        sharpness, shift = 1 - (1 - _FIRST_SHARPNESS) * warm_up, _FIRST_SHIFT * warm_up
+        slope = _slope(z, batch, rotation, dtype, sharpness=sharpness, shift=shift, gains=gains)
+        curvature, gains = curvature.lerp(slope.curvature, max(0.3, 1 / (step + 1))), slope.moments.diagonal()
         _, angles = _newton_step(slope.moments, curvature, curvature.sign())
         velocity = angles.add(velocity, alpha=_MOMENTUM)
         rotation = _turn(rotation, angles.add_(velocity, alpha=_MOMENTUM), _RATE * (1 - elapsed))
-        advance(1 / n_steps)
+        advance(1 / len(batches))
     return rotation
 
 
@@ -117,7 +133,7 @@ def _polish(z: Rows, rotation: Tensor, tolerance: float, dtype: torch.dtype) -> 
     best, best_contrast, rate = rotation, -math.inf, 1.0
     velocity = torch.zeros_like(rotation)
     for step in range(1, _MOST_POLISHING_STEPS + 1):
-        slope = _slope(z, rotation, dtype, 0, z.n_rows, with_contrast=True)
+        slope = _slope(z, [(0, z.n_rows)], rotation, dtype, with_contrast=True)
         reached = float(slope.excess.abs().sum())
         if reached > best_contrast:
             best, best_contrast = rotation, reached
@@ -133,29 +149,44 @@ def _polish(z: Rows, rotation: Tensor, tolerance: float, dtype: torch.dtype) -> 
 
 def _slope(
     z: Rows,
+    spans: list[Span],
     rotation: Tensor,
     dtype: torch.dtype,
-    start: int,
-    stop: int,
     *,
     sharpness: float = 1,
+    shift: float = 0,
+    gains: Tensor | None = None,
     with_contrast: bool = False,
 ) -> _Slope:
-    """G and k over rows `start` to `stop`. tanh(y) = 2 sigmoid(2y) - 1, and sigmoid is the faster kernel."""
-    doubled = (2 * sharpness * rotation).T.to(dtype)
-    moments = torch.zeros_like(rotation)
-    squares, softpluses = torch.zeros(2, z.width, device=z.device)
-    for block in z.blocks(start, stop):
-        twice_y = block.to(dtype) @ doubled
-        half_tanh = twice_y.sigmoid().sub_(0.5)
-        moments += half_tanh.T @ twice_y
-        squares += half_tanh.square_().sum(0, dtype=torch.float32)
+    """G and k of g(y) = tanh(sharpness (y + shift)) = 2 sigmoid(u) - 1. Sigmoid is the faster kernel.
+
+    `gains` estimates diag(G). Over all rows y is white, so the part of G that comes from g's constant
+    and linear terms is known. Sampling only the rest takes much of the noise out of a minibatch.
+    """
+    gains = torch.zeros(z.width, device=z.device) if gains is None else gains
+    weights = aligned(2 * sharpness * rotation.T).to(dtype)
+    linear = aligned(gains / (4 * sharpness)).to(dtype)
+    bias = torch.full_like(linear, 2 * sharpness * shift)
+    products = torch.zeros(len(bias), len(bias), device=z.device)
+    sums, rest_sums, rest_squares, softpluses = totals = torch.zeros(4, len(bias), device=z.device)
+    for block in (block for span in spans for block in z.blocks(*span)):
+        u = torch.addmm(bias, block.to(dtype), weights)
+        rest = u.sigmoid().sub_(0.5).addcmul_(u, linear, value=-1)  # g / 2, less its linear term
+        products += rest.T @ u
+        sums += u.sum(0, dtype=torch.float32)
+        rest_sums += rest.sum(0, dtype=torch.float32)
+        rest_squares += rest.square_().sum(0, dtype=torch.float32)
         if with_contrast:
-            softpluses += softplus(twice_y.float()).sum(0)
-    n = stop - start
-    moments /= n * sharpness
-    curvature = sharpness * (1 - 4 * squares / n) - moments.diagonal()
-    return _Slope(moments, curvature, _excess(softpluses / n) if with_contrast else softpluses)
+            softpluses += softplus(u.float()).sum(0)
+    n = sum(stop - start for start, stop in spans)
+    mean_u, mean_rest, mean_rest_square, mean_softplus = totals[:, : z.width] / n
+    products, linear = products[: z.width, : z.width] / n, linear[: z.width].float()
+    mean_u_square = 4 * sharpness**2 * (1 + shift**2)
+    mean_g_square = 4 * (mean_rest_square + 2 * linear * products.diagonal() + linear.square() * mean_u_square)
+    moments = products.addr_(mean_rest, mean_u, alpha=-1).div_(sharpness)
+    moments.diagonal().add_(linear, alpha=4 * sharpness)
+    curvature = sharpness * (1 - mean_g_square) - moments.diagonal()
+    return _Slope(moments, curvature, _excess(mean_softplus) if with_contrast else mean_softplus)
 
 
 def _excess(mean_softplus: Tensor) -> Tensor:
