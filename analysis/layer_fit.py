@@ -11,7 +11,7 @@ from icadb.analysis import portraits
 from icadb.analysis.decomposition import Settings, independent_components, shuffled_rows
 from icadb.analysis.job import Job
 from icadb.analysis.kinds import axis_names, layer_measures, with_kinds
-from icadb.analysis.leaders import Leaders, score_keys
+from icadb.analysis.leaders import Leaders
 from icadb.analysis.measures import INTRUDER_TOP_WORDS, intruder_ratio, measure_axes
 from icadb.analysis.ordering import AxisOrder, order_by_skewness
 from icadb.analysis.rows import Rows
@@ -105,7 +105,7 @@ def _survey_and_store(
     surveyor = Surveyor(facts, order)
     distributions = portraits.Distributions(order, scores.device)
     size = tail_size(facts.n_words)
-    lowest = Leaders(size)
+    lowest = Leaders(size, scores.width)
     with draft.scores() as append:
         for first, tile in tiles(scores, order, row_of_word):
             surveyor.add(first, tile)
@@ -113,7 +113,7 @@ def _survey_and_store(
             if settings.scores == "all":
                 append(np.arange(first, first + len(tile)), tile.half().T.contiguous().cpu().numpy())
             else:
-                lowest.add(score_keys(-tile, first))
+                lowest.add(first, -tile)
         survey = surveyor.finish()
         if settings.scores == "tails":
             high, low = survey.highest, lowest.occurrences()

@@ -7,7 +7,13 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
-_STEPS_A_UNIT = 1 << 16  # finer than float16 for any score above 0.016
+from icadb.analysis.word_facts import Codes
+
+Keys = NDArray[np.int64]
+
+# A key packs axis, float16 score and word_id, so that one sort ranks the occurrences of every axis.
+_AXIS_BIT, _SCORE_BIT, _WORD_MASK = 48, 32, 0xFFFFFFFF
+_FIRST_PIECE = 256
 
 
 class Occurrences(NamedTuple):
@@ -17,34 +23,53 @@ class Occurrences(NamedTuple):
     values: NDArray[np.float32]
 
 
-def score_keys(block: Tensor, first_word_id: int) -> Tensor:
-    """Integers that sort as the scores do and carry their word_id, so that one max finds both."""
-    ids = torch.arange(first_word_id, first_word_id + len(block), device=block.device)
-    return torch.add(ids[:, None], (block * _STEPS_A_UNIT).long(), alpha=1 << 32)
-
-
-def best_of_each_group(keys: Tensor, groups: Tensor) -> Tensor:
-    """`groups` numbers runs of adjacent rows, with no gaps."""
-    index = (groups - groups[0])[:, None].expand_as(keys)
-    best = keys.new_full((int(groups[-1] - groups[0]) + 1, keys.shape[1]), torch.iinfo(torch.int64).min)
-    return best.scatter_reduce_(0, index, keys, "amax")
-
-
 class Leaders:
-    def __init__(self, count: int) -> None:
-        self._count = count
-        self._candidates: list[Tensor] = []
+    def __init__(self, count: int, n_axes: int, groups: Codes | None = None) -> None:
+        """With `groups`, by word_id, only the best word of each group takes part."""
+        self._count, self._groups = count, groups
+        self._floors = torch.full((n_axes,), -torch.inf)  # a lower score can no longer lead
+        self._kept: Keys = np.empty(0, np.int64)
+        self._candidates: list[Keys] = []
 
-    def add(self, keys: Tensor) -> None:
-        """`keys` is words x axes."""
-        self._candidates.append(keys.T)
-        if sum(block.shape[1] for block in self._candidates) > 2 * self._count:
-            self._candidates = [self._best(in_order=False)]
+    def add(self, first: int, tile: Tensor) -> None:
+        """`tile` is words x axes from word_id `first`, in values that float16 holds exactly."""
+        # The first words come in small pieces, so that the floors rise before much gets past them.
+        for piece in tile.split(max(first, _FIRST_PIECE)):
+            words, axes = (piece >= self._floors.to(piece.device)).nonzero().T
+            bits = piece[words, axes].half().view(torch.int16).long()
+            keys = axes << _AXIS_BIT | _sortable(bits) << _SCORE_BIT | words + first
+            self._candidates.append(keys.cpu().numpy())
+            first += len(piece)
+            if sum(map(len, self._candidates)) > self._count * len(self._floors):
+                self._select()
 
     def occurrences(self) -> Occurrences:
-        keys = self._best(in_order=True).cpu().numpy()
-        return Occurrences(keys & 0xFFFFFFFF, (keys >> 32).astype(np.float32) / _STEPS_A_UNIT)
+        self._select()
+        keys = self._kept.reshape(len(self._floors), -1)[::-1]
+        return Occurrences(keys & _WORD_MASK, _scores(keys))
 
-    def _best(self, in_order: bool) -> Tensor:
-        keys = torch.cat(self._candidates, dim=1)
-        return keys.topk(min(self._count, keys.shape[1]), sorted=in_order).values
+    def _select(self) -> None:
+        """Keep each axis's best, from the last axis's highest to the first axis's lowest."""
+        keys = np.concatenate([self._kept, *self._candidates])
+        self._candidates = []
+        keys.sort()
+        keys = keys[::-1]
+        if self._groups is not None:
+            _, firsts = np.unique(keys >> _AXIS_BIT << _AXIS_BIT | self._groups[keys & _WORD_MASK], return_index=True)
+            keys = keys[np.sort(firsts)]
+        sizes = np.bincount(keys >> _AXIS_BIT)[::-1]
+        count = min(self._count, sizes.min())
+        best = keys[(sizes.cumsum() - sizes)[:, None] + np.arange(count)]
+        self._kept = best.ravel()
+        if count == self._count:
+            self._floors = torch.from_numpy(_scores(best[::-1, -1]))
+
+
+def _sortable(bits: Tensor) -> Tensor:
+    """float16's sign and magnitude as a number from 0 to 65535 that grows with the value."""
+    return torch.where(bits < 0, ~bits, bits + 0x8000)
+
+
+def _scores(keys: Keys) -> NDArray[np.float32]:
+    sortable = (keys >> _SCORE_BIT).astype(np.uint16)
+    return np.where(sortable < 0x8000, ~sortable, sortable - 0x8000).view(np.float16).astype(np.float32)

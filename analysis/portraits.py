@@ -9,7 +9,7 @@ from torch import Tensor
 
 from icadb.analysis.leaders import Occurrences
 from icadb.analysis.ordering import AxisOrder
-from icadb.analysis.rows import Rows
+from icadb.analysis.rows import Rows, aligned
 from icadb.analysis.survey import tail_size
 from icadb.analysis.word_facts import Codes, WordFacts
 
@@ -37,8 +37,8 @@ class Distributions:
         bins = (tile - low).mul_(_BINS / (high - low)).clamp_(0, _BINS - 1).int()
         bins += torch.arange(0, len(self._counts), _BINS, dtype=torch.int32, device=tile.device)
         self._counts += torch.bincount(bins.ravel(), minlength=len(self._counts))
-        squares = tile.square()
-        self._energies.addmm_(squares.T, squares)
+        squares = aligned(tile).square_()
+        self._energies += (squares.T @ squares)[: tile.shape[1], : tile.shape[1]]
         self._n_words += len(tile)
 
     def histograms(self) -> pl.Series:

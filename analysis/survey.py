@@ -9,7 +9,7 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
-from icadb.analysis.leaders import Leaders, Occurrences, best_of_each_group, score_keys
+from icadb.analysis.leaders import Leaders, Occurrences
 from icadb.analysis.ordering import AxisOrder
 from icadb.analysis.rows import Rows, group_sums
 from icadb.analysis.word_facts import Codes, WordFacts
@@ -45,33 +45,20 @@ class Survey:
 
 class Surveyor:
     def __init__(self, facts: WordFacts, order: AxisOrder) -> None:
-        self._facts, self._order = facts, order
-        self._highest = Leaders(max(tail_size(facts.n_words), TOP_OCCURRENCES))
-        self._top_words = Leaders(TOP_WORDS)
-        self._open_spelling: Tensor | None = None  # the best so far of a spelling that the next tile may continue
+        self._order, n_axes = order, len(order.skew)
+        self._highest = Leaders(max(tail_size(facts.n_words), TOP_OCCURRENCES), n_axes)
+        self._top_words = Leaders(TOP_WORDS, n_axes, facts.spelling)
         self._groupings = (facts.lang, facts.position_class)
-        self._sums = [torch.zeros(codes.max() + 1, len(order.skew), dtype=torch.float64) for codes in self._groupings]
+        self._sums = [torch.zeros(codes.max() + 1, n_axes, dtype=torch.float64) for codes in self._groupings]
 
     def add(self, first: int, tile: Tensor) -> None:
-        def part(codes: Codes) -> Tensor:
-            return torch.tensor(codes[first : first + len(tile)], dtype=torch.int64, device=tile.device)
-
         for codes, sums in zip(self._groupings, self._sums, strict=True):
-            sums += group_sums(tile, part(codes), len(sums)).cpu()
-        keys = score_keys(tile, first)
-        self._highest.add(keys)
-        best = best_of_each_group(keys, part(self._facts.spelling))
-        if self._open_spelling is not None:
-            if self._facts.spelling[first] == self._facts.spelling[first - 1]:
-                best[:1] = best[:1].maximum(self._open_spelling)
-            else:
-                self._top_words.add(self._open_spelling)
-        self._top_words.add(best[:-1])
-        self._open_spelling = best[-1:]
+            groups = torch.tensor(codes[first : first + len(tile)], dtype=torch.int64, device=tile.device)
+            sums += group_sums(tile, groups, len(sums)).cpu()
+        self._highest.add(first, tile)
+        self._top_words.add(first, tile)
 
     def finish(self) -> Survey:
-        assert self._open_spelling is not None
-        self._top_words.add(self._open_spelling)
         language, position = map(_explained_variance, self._groupings, self._sums)
         return Survey(self._order, self._highest.occurrences(), self._top_words.occurrences(), language, position)
 

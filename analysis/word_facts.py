@@ -1,6 +1,5 @@
 """What the measures need to know of each word, as arrays indexed by word_id."""
 
-import unicodedata
 from dataclasses import dataclass
 from typing import Any
 
@@ -8,6 +7,8 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 from scipy import sparse
+
+from icadb.common.spelling import spelling_of
 
 Codes = NDArray[Any]
 
@@ -68,12 +69,12 @@ class WordFacts:
         )
 
 
-def _trigram_matrix(spellings: list[str]) -> tuple[list[str], Any]:
+def _trigram_matrix(words: list[str]) -> tuple[list[str], Any]:
     columns: dict[str, int] = {}
     indices: list[int] = []
     ends = [0]
-    for spelling in spellings:
-        marked = f"<{unicodedata.normalize('NFC', spelling.casefold())}>"
+    for word in words:
+        marked = f"<{spelling_of(word)}>"
         indices += {columns.setdefault(marked[i : i + 3], len(columns)) for i in range(len(marked) - 2)}
         ends.append(len(indices))
     matrix = sparse.csr_array((np.ones(len(indices), np.int32), indices, ends))

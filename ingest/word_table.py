@@ -1,6 +1,5 @@
 """Builds the `sentences` and `words` tables, and deals the sentences into shards."""
 
-import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -9,6 +8,7 @@ import numpy as np
 import polars as pl
 
 from icadb.common.progress import note, progress
+from icadb.common.spelling import spelling_of
 from icadb.ingest.alignment import Aligned, align
 from icadb.ingest.corpora import Sentence
 from icadb.ingest.tokens import Tokenizer
@@ -69,7 +69,7 @@ def word_rows(sentences: Sequence[Sentence], aligned: Sequence[Aligned], first_i
 def numbered_by_spelling(words: pl.DataFrame) -> pl.DataFrame:
     """One spelling's occurrences get adjacent ids, so a query for a word reads few row groups."""
     written = words["word"].unique()
-    folded = pl.Series([unicodedata.normalize("NFC", word.casefold()) for word in written], dtype=pl.String)
+    folded = pl.Series([spelling_of(word) for word in written], dtype=pl.String)
     spellings = pl.DataFrame({"word": written, "spelling_id": folded.rank("dense") - 1})
     return words.join(spellings, on="word").sort("spelling_id", "sentence_id", "position").with_row_index("word_id")
 

@@ -1,0 +1,27 @@
+"""The streaming selection of each axis's highest words equals a full sort."""
+
+import numpy as np
+import pytest
+import torch
+
+from icadb.analysis.leaders import Leaders
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_leaders_equal_a_full_sort(seed):
+    rng = np.random.default_rng(seed)
+    n_words, n_axes, count = rng.integers(1, 3000), rng.integers(1, 6), rng.choice([1, 30, 5000])
+    scores = rng.laplace(size=(n_words, n_axes)).round(rng.choice([1, 3])).astype(np.float16).astype(np.float32) + 0
+    if seed % 3 == 0:
+        scores.sort(axis=0)  # every word beats all before it
+    groups = np.sort(rng.integers(rng.choice([5, 500]), size=n_words)) if seed % 2 else None
+    leaders, size = Leaders(count, n_axes, groups), int(rng.integers(50, 1000))
+    for first in range(0, n_words, size):
+        leaders.add(first, torch.from_numpy(scores[first : first + size]))
+    found = leaders.occurrences()
+
+    for axis in range(n_axes):
+        best = {}
+        for value, word in sorted(zip(scores[:, axis], range(n_words), strict=True), reverse=True):
+            best.setdefault(word if groups is None else groups[word], (value, word))
+        assert list(zip(found.values[axis], found.word_ids[axis], strict=True)) == list(best.values())[:count]
