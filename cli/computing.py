@@ -18,12 +18,14 @@ from icadb.cli.reporting import print_summary
 )
 @click.option("--out", default=options.REPORT, metavar="FILE", help="Where to write the report.")
 @options.device
-def demo(warehouse: str, model: str, out: str, device: str) -> None:
+@click.option("--overwrite", is_flag=True, help="Replace what the warehouse holds, if that is not this demo.")
+def demo(warehouse: str, model: str, out: str, device: str, overwrite: bool) -> None:
     """Ingest, fit and report on the bundled model-written sample."""
     from icadb import analysis, reports
     from icadb.ingest import ingest
 
-    store = analysis.ica(ingest(warehouse, "sample", model=model, device=device), device=device)
+    store = ingest(warehouse, "sample", model=model, device=device, overwrite=overwrite)
+    analysis.ica(store, device=device, overwrite=overwrite)
     print_summary(store)
     click.echo(f"\nOpen {reports.write_report(store, out)}")
 
