@@ -21,14 +21,15 @@ from icadb.common.progress import Advance, no_progress
 
 GAUSSIAN_LOGCOSH = 0.374567207491438
 
-_CLUSTER_ROUNDS, _CLUSTER_ROWS_AN_AXIS = 4, 26
-_BATCH_ROWS_AN_AXIS, _FEWEST_BATCH_ROWS = (14, 8), 512  # at the first step and the last
+_CLUSTER_ROUNDS, _CLUSTER_ROWS_AN_AXIS = 2, 26
+_BATCH_ROWS_AN_AXIS = (14, 8)  # at the first step and the last
+_FEWEST_BATCH_ROWS, _MOST_BATCHES_AN_EPOCH = 512, 200
 _ANNEALING_STEPS, _FEWEST_EPOCHS = 124, 4
 _RATE, _MOMENTUM = 0.27, 0.87
 # The first steps use a softer tanh, which has fewer local optima, moved toward the mode of a right-skewed source.
 _WARM_UP, _FIRST_SHARPNESS, _FIRST_SHIFT = 0.5, 0.3, 0.6
 # With fewer axes, one poor axis costs over 1% of the contrast, but a fit is cheap: take the best of
-# several, more closely polished. Threads would mostly wait for each other.
+# several unlike starts, more closely polished. Threads would mostly wait for each other.
 _FEW_AXES = 100
 _FLATTEST = 0.02  # the least curvature assumed, so that Gaussian axes do not take wild steps
 _TOLERANCE, _MOST_POLISHING_STEPS = 1e-3, 200
@@ -59,14 +60,14 @@ class _Slope(NamedTuple):
 def solve(z: Rows, seed: int, dtype: torch.dtype = torch.float32, advance: Advance = no_progress) -> Solution:
     """`z` is white and in random order. `dtype` is that of the large products; sums stay float32."""
     few_axes = z.width < _FEW_AXES
-    n_starts, tolerance = (3, _TOLERANCE / 16) if few_axes else (1, _TOLERANCE)
+    shifts, tolerance = ([_FIRST_SHIFT, 0, 0], _TOLERANCE / 16) if few_axes else ([_FIRST_SHIFT], _TOLERANCE)
     batches = _batches(z.n_rows, z.width)
     generator = torch.Generator().manual_seed(seed)
     optima = []
     with cpu_threads(1 if few_axes else torch.get_num_threads()):
-        for _ in range(n_starts):
+        for shift in shifts:
             rotation = _cluster_start(z, generator, dtype)
-            rotation = _anneal(z, rotation, batches, dtype, lambda done: advance(done / n_starts))
+            rotation = _anneal(z, rotation, batches, shift, dtype, lambda done: advance(done / len(shifts)))
             optima.append(_polish(z, rotation, tolerance, dtype))
     best = max(optima, key=lambda optimum: optimum.contrast)
     annealing_passes = sum(stop - start for batch in batches for start, stop in batch) / z.n_rows
@@ -101,7 +102,8 @@ def _cluster_start(z: Rows, generator: torch.Generator, dtype: torch.dtype) -> T
 
 def _batches(n_rows: int, n_axes: int) -> list[list[Span]]:
     """Each annealing step's rows. Batches follow one another round and round the matrix."""
-    first, last = (min(max(rows * n_axes, _FEWEST_BATCH_ROWS), n_rows) for rows in _BATCH_ROWS_AN_AXIS)
+    fewest = max(_FEWEST_BATCH_ROWS, n_rows // _MOST_BATCHES_AN_EPOCH)
+    first, last = (min(max(rows * n_axes, fewest), n_rows) for rows in _BATCH_ROWS_AN_AXIS)
     n_steps = max(_ANNEALING_STEPS, round(_FEWEST_EPOCHS * n_rows / ((first + last) / 2)))
     batches, start = [], 0
     for size in np.linspace(first, last, n_steps).astype(int).tolist():
@@ -111,14 +113,16 @@ def _batches(n_rows: int, n_axes: int) -> list[list[Span]]:
     return batches
 
 
-def _anneal(z: Rows, rotation: Tensor, batches: list[list[Span]], dtype: torch.dtype, advance: Advance) -> Tensor:
+def _anneal(
+    z: Rows, rotation: Tensor, batches: list[list[Span]], first_shift: float, dtype: torch.dtype, advance: Advance
+) -> Tensor:
     """Minibatch steps with Nesterov momentum. Their noise carries axes over plateaus, and fades to nothing."""
     velocity = torch.zeros_like(rotation)
     curvature, gains = torch.zeros(2, z.width, device=z.device)
     for step, batch in enumerate(batches):
         elapsed = step / len(batches)
         warm_up = max(1 - elapsed / _WARM_UP, 0)
-        sharpness, shift = 1 - (1 - _FIRST_SHARPNESS) * warm_up, _FIRST_SHIFT * warm_up
+        sharpness, shift = 1 - (1 - _FIRST_SHARPNESS) * warm_up, first_shift * warm_up
         slope = _slope(z, batch, rotation, dtype, sharpness=sharpness, shift=shift, gains=gains)
         curvature, gains = curvature.lerp(slope.curvature, max(0.3, 1 / (step + 1))), slope.moments.diagonal()
         _, angles = _newton_step(slope.moments, curvature, curvature.sign())

@@ -112,8 +112,22 @@ def test_bfloat16_products_give_the_same_axes(monkeypatch):
     np.testing.assert_allclose(np.cov(fit.scores.T, bias=True), np.eye(8), atol=1e-4)
 
 
+@pytest.mark.parametrize(("sharpness", "shift", "gain"), [(1, 0, 0), (0.4, 0.6, 0.3)])
+def test_the_slope_over_all_rows_is_the_textbook_one_whatever_the_control_variate(sharpness, shift, gain):
+    y = decompose_array(mixture(list(DRAWS), 5, 3000)[1]).scores
+    rotation = np.linalg.qr(np.random.default_rng(0).standard_normal((5, 5)))[0].astype(np.float32)
+    rows = Workspace(torch.device("cpu")).matrix(3000, 5)
+    rows.put(np.arange(3000), torch.from_numpy(y @ rotation))
+    options = {"sharpness": sharpness, "shift": shift, "gains": gain * torch.arange(5.0)}
+    slope = solver._slope(rows, [(1000, 3000), (0, 1000)], torch.from_numpy(rotation), torch.float32, **options)
+    g = np.tanh(sharpness * (y.astype(float) + shift))
+    moments = g.T @ y / 3000
+    np.testing.assert_allclose(slope.moments, moments, atol=1e-4)
+    np.testing.assert_allclose(slope.curvature, sharpness * (1 - g**2).mean(0) - moments.diagonal(), atol=1e-4)
+
+
 def test_a_fit_cut_short_says_so(monkeypatch):
-    monkeypatch.setattr(solver, "_ANNEALING_STEPS", 0)
+    monkeypatch.setattr(solver, "_batches", lambda n_rows, n_axes: [])
     monkeypatch.setattr(solver, "_MOST_POLISHING_STEPS", 1)
     assert not decompose_array(mixture(["uniform"], 20, 4000)[1]).converged
 
