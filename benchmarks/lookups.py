@@ -3,12 +3,17 @@
 import shutil
 import sys
 from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
+from statistics import median
 
 from timing import ICADB, median_seconds, print_table, run
 
-from icadb import queries
+from icadb import queries, reports
+from icadb.ingest import explain
 from icadb.warehouse import Warehouse
+
+TEXT = "She sat on the river bank."
 
 
 def time_lookups(folder: Path, report: Path) -> None:
@@ -18,26 +23,49 @@ def time_lookups(folder: Path, report: Path) -> None:
     one_axis = f"FROM scores WHERE layer = {layer} AND axis = 1"
     top_ten = f"SELECT word, lang, sentence, value {one_axis} ORDER BY value DESC LIMIT 10"
     one_word = "SELECT layer, axis, avg(value) FROM scores WHERE word = $word GROUP BY ALL"
-    shell = [sys.executable, "-m", "duckdb_cli", store.layout.catalog]
-    actions: dict[str, Callable[[], object]] = {
-        "SQL: top ten of one axis from `scores`": lambda: store.sql(top_ten),
-        "the same through `duckdb`, start-up included": lambda: run(*shell, top_ten),
-        "SQL: one word's axes, all layers, from `scores`": lambda: store.sql(one_word, word=word),
-        "`queries.top`": lambda: queries.top(store, layer, 1),
-        "`queries.word`": lambda: queries.word(store, word),
-        "`queries.trace`": lambda: queries.trace(store, layer, 1),
-        "`queries.axes`": lambda: queries.axes(store),
-        "`icadb --help`": lambda: run(ICADB, "--help"),
-    }
-    for command in (["info"], ["top", layer, 1], ["word", word], ["trace", layer, 1], ["sql", top_ten], ["report"]):
-        actions[f"`icadb {command[0]}`"] = lambda command=command: run(ICADB, *command, "-w", folder)  # type: ignore[misc]
-    rows = [(name, median_seconds(action)) for name, action in actions.items()]
+    figure, page = folder.with_suffix(".pdf"), folder.with_suffix(".again.html")
+    twins: list[tuple[str, list[object], Callable[[], object]]] = [
+        ("sql: an axis's top ten from `scores`", ["sql", top_ten], partial(store.sql, top_ten)),
+        (
+            "sql: a word's axes from `scores`",
+            ["sql", one_word.replace("$word", f"$${word}$$")],
+            partial(store.sql, one_word, word=word),
+        ),
+        ("info", ["info"], partial(queries.info, store)),
+        ("top", ["top", layer, 1], partial(queries.top, store, layer, 1)),
+        ("word", ["word", word], partial(queries.word, store, word)),
+        ("trace", ["trace", layer, 1], partial(queries.trace, store, layer, 1)),
+        ("label", ["label", layer, 1, "timed"], partial(queries.label, store, layer, 1, "")),
+        ("report", ["report"], partial(queries.finding, store)),
+        ("report --html", ["report", "--out", page], partial(reports.write_report, store, page)),
+        ("figure", ["figure", "grid", "--out", figure], lambda: reports.save_figure(reports.grid_chart(store), figure)),
+        ("explain", ["explain", TEXT, "--lang", "en"], partial(explain, store, TEXT, "en")),
+    ]
+    rows: list[tuple[str, float | None, float | None]] = [
+        (name, _process_seconds(ICADB, *command, "-w", folder), median_seconds(twin)) for name, command, twin in twins
+    ]
+    compare = _process_seconds(ICADB, "compare", folder, folder, "--layers", layer)
+    scan = queries.scan_scores(store).filter(layer=layer, axis=1).top_k(10, by="value")
+    rows += [
+        ("compare, one layer", compare, median_seconds(partial(queries.compare, store, store, layer))),
+        ("`scan_scores`: the top ten", None, median_seconds(scan.collect)),
+        ("`score_matrix`", None, median_seconds(partial(queries.score_matrix, store, layer))),
+        ("--help", _process_seconds(ICADB, "--help"), None),
+        (
+            "shell: the top ten",
+            _process_seconds(sys.executable, "-m", "duckdb_cli", store.layout.catalog, top_ten),
+            None,
+        ),
+        *((name, seconds, None) for name, seconds in _page(report, store.fitted_layers[1])),
+    ]
     n_scores = store.provenance["n_words"] * store.sql("SELECT sum(n_axes)::BIGINT FROM layers").item()
-    print_table(
-        f"Look-ups on {n_scores:,} scores", ["action", "seconds"], [*rows, *_page(report, store.fitted_layers[1])]
-    )
+    print_table(f"Seconds, on {n_scores:,} scores", ["action", "command", "Python"], rows)
     size = sum(file.stat().st_size for file in (store.layout.parquet / "scores").iterdir())
     print(f"\n{size / n_scores:.3f} bytes a score. The report is {report.stat().st_size / 1e6:.1f} MB.")
+
+
+def _process_seconds(*command: object) -> float:
+    return median(run(*command).seconds for _ in range(3))
 
 
 def _page(report: Path, layer: int) -> Iterator[tuple[str, float]]:

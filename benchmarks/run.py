@@ -4,7 +4,6 @@ import argparse
 import json
 import math
 import shutil
-import subprocess
 import sys
 from collections.abc import Iterator
 from pathlib import Path
@@ -60,10 +59,16 @@ def pipeline(folder: Path, ingest: list[object], layers: str, *limit: str) -> di
     return runs
 
 
+def time_validation(folder: Path, layer: int, *limit: str) -> None:
+    checked = run(ICADB, "validate", "--layers", layer, "--restarts", 1, "-w", folder, *limit)
+    print(f"\nValidating one layer with one restart takes {checked.seconds:.1f} s and {checked.peak_gb:.2f} GB.")
+
+
 def reference(options: argparse.Namespace) -> None:
     folder = options.work / ("quick" if options.quick else "reference")
     runs = pipeline(folder, [options.corpus, "--sentences", 64 if options.quick else 1024], "1-12")
     time_lookups(folder, folder.with_suffix(".html"))
+    time_validation(folder, 8)
     textbook = json.loads(run(sys.executable, Path(__file__).with_name("textbook_encoding.py"), folder).stdout)
     encoding = runs["ingest"].seconds
     print(f"\nTextbook encoding takes {textbook['seconds']:.0f} s: icadb is {textbook['seconds'] / encoding:.1f}x.")
@@ -106,6 +111,7 @@ def scale(options: argparse.Namespace) -> None:
     ):
         pipeline(options.work / name, [*corpus, "--layers", "0-2"], "0-2", "--memory-limit", "3GB")
     time_lookups(options.work / "scale-large", options.work / "scale-large.html")
+    time_validation(options.work / "scale-large", 2, "--memory-limit", "3GB")
 
 
 if __name__ == "__main__":
@@ -119,8 +125,6 @@ if __name__ == "__main__":
     parser.add_argument("--work", type=Path, default=Path("build/benchmarks"), help="where the warehouses go")
     arguments = parser.parse_args()
     arguments.work.mkdir(parents=True, exist_ok=True)
-    if arguments.only:
-        {"reference": reference, "untuned": untuned, "scale": scale}[arguments.only](arguments)
-    else:
-        for section in SECTIONS:  # apart, because a child's peak memory starts from its parent's
-            subprocess.run([sys.executable, *sys.argv, "--only", section], check=True)
+    for section in (reference, untuned, scale):
+        if arguments.only in (None, section.__name__):
+            section(arguments)

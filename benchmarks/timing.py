@@ -1,6 +1,8 @@
 """Times whole processes, and prints results as Markdown tables."""
 
+import json
 import os
+import resource
 import subprocess
 import sys
 import time
@@ -19,20 +21,18 @@ class Run(NamedTuple):
 
 
 def run(*command: object) -> Run:
+    """Through a small process, because a child's peak memory starts from its parent's."""
     # These two would pin NumPy's BLAS to an older kernel.
     environment = {k: v for k, v in os.environ.items() if k not in ("OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE")}
+    launcher = [sys.executable, __file__, *map(str, command)]
+    return Run(*json.loads(subprocess.check_output(launcher, env=environment)))
+
+
+def _measure(command: list[str]) -> Run:
     started = time.perf_counter()
-    process = subprocess.Popen(list(map(str, command)), stdout=subprocess.PIPE, text=True, env=environment)
-    assert process.stdout
-    with process.stdout:
-        stdout = process.stdout.read()
-    _, status, usage = os.wait4(process.pid, 0)
-    process.returncode = os.waitstatus_to_exitcode(status)
-    if process.returncode:
-        raise SystemExit(f"Failed: {' '.join(map(str, command))}")
-    return Run(
-        time.perf_counter() - started, usage.ru_maxrss / (1e9 if sys.platform == "darwin" else 1e9 / 1024), stdout
-    )
+    stdout = subprocess.check_output(command, text=True)
+    seconds, peak = time.perf_counter() - started, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss
+    return Run(seconds, peak / (1e9 if sys.platform == "darwin" else 1e9 / 1024), stdout)
 
 
 def median_seconds(action: Callable[[], object], repeats: int = 3) -> float:
@@ -49,3 +49,7 @@ def print_table(title: str, header: Sequence[str], rows: Iterable[Sequence[objec
     for row in rows:
         cells = ("" if cell is None else f"{cell:.4g}" if isinstance(cell, float) else str(cell) for cell in row)
         print(f"| {' | '.join(cells)} |", flush=True)
+
+
+if __name__ == "__main__":
+    print(json.dumps(_measure(sys.argv[1:])))
