@@ -16,7 +16,7 @@ from icadb.analysis.measures import INTRUDER_TOP_WORDS, intruder_ratio, measure_
 from icadb.analysis.ordering import AxisOrder, order_by_skewness
 from icadb.analysis.rows import Rows
 from icadb.analysis.solver import contrast
-from icadb.analysis.survey import Survey, Surveyor, tail_size, tiles
+from icadb.analysis.survey import Survey, Surveyor, ordered_blocks, tail_size
 from icadb.analysis.word_facts import Codes, WordFacts
 from icadb.common.progress import Advance
 from icadb.common.versions import library_versions
@@ -94,8 +94,8 @@ def fit_layer(job: Job, facts: WordFacts, layer: int, settings: Settings, advanc
 def _survey_pca(whitened: Rows, row_of_word: Codes, facts: WordFacts) -> Survey:
     order = order_by_skewness(whitened)
     surveyor = Surveyor(facts, order)
-    for first, tile in tiles(whitened, order, row_of_word):
-        surveyor.add(first, tile)
+    for first, block in ordered_blocks(whitened, order, row_of_word):
+        surveyor.add(first, block)
     return surveyor.finish()
 
 
@@ -106,14 +106,14 @@ def _survey_and_store(
     distributions = portraits.Distributions(order, scores.device)
     size = tail_size(facts.n_words)
     lowest = Leaders(size, scores.width)
-    with draft.scores() as append:
-        for first, tile in tiles(scores, order, row_of_word):
-            surveyor.add(first, tile)
-            distributions.add(tile)
+    with draft.scores(facts.n_words) as append:
+        for first, block in ordered_blocks(scores, order, row_of_word):
+            surveyor.add(first, block)
+            distributions.add(block)
             if settings.scores == "all":
-                append(np.arange(first, first + len(tile)), tile.half().T.contiguous().cpu().numpy())
+                append(np.arange(first, first + len(block)), block.half().T.contiguous().cpu().numpy())
             else:
-                lowest.add(first, -tile)
+                lowest.add(first, -block)
         survey = surveyor.finish()
         if settings.scores == "tails":
             high, low = survey.highest, lowest.occurrences()

@@ -31,10 +31,10 @@ class Leaders:
         self._kept: Keys = np.empty(0, np.int64)
         self._candidates: list[Keys] = []
 
-    def add(self, first: int, tile: Tensor) -> None:
-        """`tile` is words x axes from word_id `first`, in values that float16 holds exactly."""
+    def add(self, first: int, block: Tensor) -> None:
+        """`block` is words x axes from word_id `first`, in values that float16 holds exactly."""
         # The first words come in small pieces, so that the floors rise before much gets past them.
-        for piece in tile.split(max(first, _FIRST_PIECE)):
+        for piece in block.split(max(first, _FIRST_PIECE)):
             words, axes = (piece >= self._floors.to(piece.device)).nonzero().T
             bits = piece[words, axes].half().view(torch.int16).long()
             keys = axes << _AXIS_BIT | _sortable(bits) << _SCORE_BIT | words + first

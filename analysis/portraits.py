@@ -32,14 +32,14 @@ class Distributions:
         self._energies = torch.zeros(n_axes, n_axes, device=device)
         self._n_words = 0
 
-    def add(self, tile: Tensor) -> None:
-        low, high = self.low.to(tile.device), self.high.to(tile.device)
-        bins = (tile - low).mul_(_BINS / (high - low)).clamp_(0, _BINS - 1).int()
-        bins += torch.arange(0, len(self._counts), _BINS, dtype=torch.int32, device=tile.device)
+    def add(self, block: Tensor) -> None:
+        low, high = self.low.to(block.device), self.high.to(block.device)
+        bins = (block - low).mul_(_BINS / (high - low)).clamp_(0, _BINS - 1).int()
+        bins += torch.arange(0, len(self._counts), _BINS, dtype=torch.int32, device=block.device)
         self._counts += torch.bincount(bins.ravel(), minlength=len(self._counts))
-        squares = aligned(tile).square_()
-        self._energies += (squares.T @ squares)[: tile.shape[1], : tile.shape[1]]
-        self._n_words += len(tile)
+        squares = aligned(block).square_()
+        self._energies += (squares.T @ squares)[: block.shape[1], : block.shape[1]]
+        self._n_words += len(block)
 
     def histograms(self) -> pl.Series:
         return pl.Series(self._counts.view(-1, _BINS).tolist())

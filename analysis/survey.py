@@ -13,20 +13,20 @@ from icadb.analysis.leaders import Leaders, Occurrences
 from icadb.analysis.ordering import AxisOrder
 from icadb.analysis.rows import Rows, group_sums
 from icadb.analysis.word_facts import Codes, WordFacts
-from icadb.warehouse.draft import TILE_WORDS
 from icadb.warehouse.manifest import TOP_WORDS
 
 TOP_OCCURRENCES = 100
+_BLOCK_WORDS = 4096
 
 
 def tail_size(n_words: int) -> int:
     return math.ceil(n_words / 100)
 
 
-def tiles(scores: Rows, order: AxisOrder, row_of_word: Codes) -> Iterator[tuple[int, Tensor]]:
+def ordered_blocks(scores: Rows, order: AxisOrder, row_of_word: Codes) -> Iterator[tuple[int, Tensor]]:
     """(first word_id, words x axes), rounded to float16 as stored, so that every table agrees with `scores`."""
-    for first in range(0, len(row_of_word), TILE_WORDS):
-        yield first, order.of_scores(scores.take(row_of_word[first : first + TILE_WORDS])).half().float()
+    for first in range(0, len(row_of_word), _BLOCK_WORDS):
+        yield first, order.of_scores(scores.take(row_of_word[first : first + _BLOCK_WORDS])).half().float()
 
 
 @dataclass(frozen=True)
@@ -51,12 +51,12 @@ class Surveyor:
         self._groupings = (facts.lang, facts.position_class)
         self._sums = [torch.zeros(codes.max() + 1, n_axes, dtype=torch.float64) for codes in self._groupings]
 
-    def add(self, first: int, tile: Tensor) -> None:
+    def add(self, first: int, block: Tensor) -> None:
         for codes, sums in zip(self._groupings, self._sums, strict=True):
-            groups = torch.tensor(codes[first : first + len(tile)], dtype=torch.int64, device=tile.device)
-            sums += group_sums(tile, groups, len(sums)).cpu()
-        self._highest.add(first, tile)
-        self._top_words.add(first, tile)
+            groups = torch.tensor(codes[first : first + len(block)], dtype=torch.int64, device=block.device)
+            sums += group_sums(block, groups, len(sums)).cpu()
+        self._highest.add(first, block)
+        self._top_words.add(first, block)
 
     def finish(self) -> Survey:
         language, position = map(_explained_variance, self._groupings, self._sums)

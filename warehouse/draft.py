@@ -17,9 +17,10 @@ from icadb.warehouse.layout import Layout
 from icadb.warehouse.manifest import Kind
 from icadb.warehouse.tables import TABLES, VECTOR
 
-# A row group of scores is a tile, so that statistics prune both by axis and by word.
-TILE_AXES = 32
-TILE_WORDS = 4096
+# A row group of scores is a tile, so that statistics prune both by axis and by word. Each one
+# that a query opens has a fixed cost, so they grow with the corpus.
+_TILE_AXES, _TILES_AN_AXIS = 32, 32
+_FEWEST_TILE_WORDS, _MOST_TILE_WORDS = 8192, 32768
 BYTES_PER_SCORE = 2.1
 
 AppendScores = Callable[[NDArray[Any], NDArray[Any]], None]
@@ -59,8 +60,10 @@ class Draft:
                 writer.write_table(pa.table(columns, schema=writer.schema))
 
     @contextmanager
-    def scores(self) -> Iterator[AppendScores]:
+    def scores(self, n_words: int) -> Iterator[AppendScores]:
         """Yield `append(word_ids, values)`: `values` is axes x words, and `word_ids` broadcasts to it."""
+        tile_words = np.clip(n_words // _TILES_AN_AXIS, _FEWEST_TILE_WORDS, _MOST_TILE_WORDS)
+        waiting: list[tuple[NDArray[np.int32], NDArray[Any]]] = []
         with self._parquet(
             "scores",
             use_dictionary=["axis"],
@@ -69,13 +72,14 @@ class Draft:
         ) as writer:
 
             def append(word_ids: NDArray[Any], values: NDArray[Any]) -> None:
-                ids = np.broadcast_to(word_ids.astype(np.int32), values.shape)
-                axes = np.broadcast_to(np.arange(1, len(values) + 1, dtype=np.int16)[:, None], values.shape)
-                for first in range(0, len(values), TILE_AXES):
-                    tile = [column[first : first + TILE_AXES].ravel() for column in (axes, ids, values)]
-                    writer.write_table(pa.table(tile, schema=writer.schema))
+                waiting.append((np.broadcast_to(word_ids.astype(np.int32), values.shape), values))
+                if sum(values.shape[1] for _, values in waiting) >= tile_words:
+                    _write_tiles(writer, waiting)
+                    waiting.clear()
 
             yield append
+            if waiting:
+                _write_tiles(writer, waiting)
 
     def _parquet(self, table: str, compression: str = "none", **options: Any) -> pq.ParquetWriter:
         self.folder.mkdir(exist_ok=True)
@@ -87,3 +91,12 @@ class Draft:
             max_rows_per_page=1 << 20,
             **options,
         )
+
+
+def _write_tiles(writer: pq.ParquetWriter, pieces: list[tuple[NDArray[np.int32], NDArray[Any]]]) -> None:
+    for first in range(0, len(pieces[0][0]), _TILE_AXES):
+        ids, values = (
+            np.hstack([piece[first : first + _TILE_AXES] for piece in column]) for column in zip(*pieces, strict=True)
+        )
+        axes = np.arange(first + 1, first + len(ids) + 1, dtype=np.int16).repeat(ids.shape[1])
+        writer.write_table(pa.table([axes, ids.ravel(), values.ravel()], schema=writer.schema))

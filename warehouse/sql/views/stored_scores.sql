@@ -12,6 +12,6 @@ SELECT
     cells.word_id,  -- Joins words
     words.sentence_id  -- Joins sentences
 FROM icadb_cells() AS cells
-JOIN words USING (word_id)
-JOIN sentences USING (sentence_id)
-JOIN icadb_table('axes') AS ranges USING (layer, axis);
+JOIN icadb_table('axes') AS ranges USING (layer, axis)
+-- Every cell has its word. As an inner join, the shell's planner would hash an axis's scores with all their sentences.
+LEFT JOIN (words JOIN sentences USING (sentence_id)) USING (word_id);
