@@ -31,7 +31,7 @@ _WARM_UP, _FIRST_SHARPNESS, _FIRST_SHIFT = 0.5, 0.3, 0.6
 # With fewer axes, one poor axis costs over 1% of the contrast, but a fit is cheap: take the best of
 # several unlike starts, more closely polished. Threads would mostly wait for each other.
 _FEW_AXES = 100
-_FLATTEST = 0.02  # the least curvature assumed, so that Gaussian axes do not take wild steps
+_FLATTEST = 0.05  # the least curvature assumed; any less, and noise shakes weak axes out of their optimum
 _TOLERANCE, _MOST_POLISHING_STEPS = 1e-3, 200
 
 Span = tuple[int, int]  # of rows: the first, and one past the last
