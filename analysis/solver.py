@@ -24,7 +24,7 @@ GAUSSIAN_LOGCOSH = 0.374567207491438
 _CLUSTER_ROUNDS, _CLUSTER_ROWS_AN_AXIS = 2, 26
 _BATCH_ROWS_AN_AXIS = (14, 8)  # at the first step and the last
 _FEWEST_BATCH_ROWS, _MOST_BATCHES_AN_EPOCH = 512, 200
-_ANNEALING_STEPS, _FEWEST_EPOCHS = 124, 4
+_ANNEALING_STEPS, _FEWEST_EPOCHS = 160, 4
 _RATE, _MOMENTUM = 0.27, 0.87
 # The first steps use a softer tanh, which has fewer local optima, moved toward the mode of a right-skewed source.
 _WARM_UP, _FIRST_SHARPNESS, _FIRST_SHIFT = 0.5, 0.3, 0.6
