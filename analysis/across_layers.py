@@ -76,9 +76,8 @@ def compare_layers(job: Job, layers: list[int], advance: Advance) -> Draft:
 def _cka_and_svcca(a: _Sample, b: _Sample) -> tuple[float, float]:
     """Both follow from the correlations between the two layers' principal components."""
     blocks = zip(a.whitened.blocks(), b.whitened.blocks(), strict=True)
-    correlations = (
-        torch.as_tensor(sum(x.T @ aligned(y) for x, y in blocks))[:, : b.whitened.width].cpu() / a.whitened.n_rows
-    )
+    products = torch.as_tensor(sum(x.T @ aligned(y) for x, y in blocks))
+    correlations = products[:, : b.whitened.width].cpu() / a.whitened.n_rows
     alignment = a.variances @ correlations.double().square() @ b.variances
     leading = correlations[: a.n_leading, : b.n_leading]
     squares = torch.linalg.eigvalsh(leading @ leading.T)[-min(leading.shape) :]  # faster than singular values

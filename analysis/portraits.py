@@ -37,7 +37,7 @@ class Distributions:
         bins = (block - low).mul_(_BINS / (high - low)).clamp_(0, _BINS - 1).int()
         bins += torch.arange(0, len(self._counts), _BINS, dtype=torch.int32, device=block.device)
         self._counts += torch.bincount(bins.ravel(), minlength=len(self._counts))
-        squares = aligned(block).square_()
+        squares = aligned(block.square())
         self._energies += (squares.T @ squares)[: block.shape[1], : block.shape[1]]
         self._n_words += len(block)
 

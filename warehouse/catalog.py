@@ -65,7 +65,7 @@ class Session:
                 self._defined.add(name)
                 sql = definitions()[name].replace("{warehouse_id}", self._warehouse_id)
                 code = _COMMENT_OR_STRING.sub("", sql)
-                self.define(re.findall(r"(?:FROM|JOIN)[\s(]+(\w+)", code) + re.findall(r"(icadb_\w+)\(", code))
+                self.define(re.findall(r"(?:FROM|JOIN)\s+(\w+)", code) + re.findall(r"(icadb_\w+)\(", code))
                 self.connection.execute(sql)
 
     def define_all(self) -> None:

@@ -12,6 +12,7 @@ SELECT
     cells.word_id,  -- Joins words
     words.sentence_id  -- Joins sentences
 FROM icadb_cells() AS cells
-JOIN icadb_table('axes') AS ranges USING (layer, axis)
--- Every cell has its word. As an inner join, the shell's planner would hash an axis's scores with all their sentences.
-LEFT JOIN (words JOIN sentences USING (sentence_id)) USING (word_id);
+-- Every row has its match. Inner joins let the planner put a whole axis, with its sentences, in a hash table.
+LEFT JOIN words USING (word_id)
+LEFT JOIN sentences USING (sentence_id)
+LEFT JOIN icadb_table('axes') AS ranges USING (layer, axis);
