@@ -1,7 +1,7 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
-PACKAGES := analysis cli common ingest queries reports warehouse
+PACKAGES := analysis cli common ingest interventions lens models queries reports warehouse
 
 .PHONY: demo test lint typing-links wheel-check
 
@@ -20,6 +20,7 @@ lint: $(VENV)/.installed typing-links
 typing-links:
 	mkdir -p build/typing/icadb
 	for package in $(PACKAGES); do ln -sfn ../../../$$package build/typing/icadb/$$package; done
+	ln -sf ../../../public/__init__.py build/typing/icadb/__init__.py
 
 wheel-check: $(VENV)/.installed
 	bash .ci/check-wheel $(VENV)

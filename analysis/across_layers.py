@@ -8,12 +8,12 @@ import polars as pl
 import torch
 from torch import Tensor
 
-from icadb.analysis.decomposition import shuffled_rows
+from icadb.analysis.fitting.decomposition import shuffled_rows
+from icadb.analysis.fitting.whitening import principal_axes
 from icadb.analysis.job import Job, as_tensor
 from icadb.analysis.rows import Rows, aligned, native
-from icadb.analysis.whitening import principal_axes
-from icadb.common.matching import match_axes
 from icadb.common.progress import Advance
+from icadb.lens.matching import match_axes
 from icadb.warehouse.draft import Draft
 
 _SIMILARITY_SAMPLE = 16384
@@ -22,7 +22,7 @@ _SVCCA_VARIANCE = 0.99
 
 def link_layers(job: Job, layer: int, next_layer: int, advance: Advance) -> Draft:
     device = job.workspace().device
-    fits = job.stored.fit(layer), job.stored.fit(next_layer)
+    fits = job.stored.lens(layer), job.stored.lens(next_layer)
     means = [native(torch.tensor(fit.mean, dtype=torch.float32, device=device)) for fit in fits]
     covariance = np.zeros((job.stored.dimension, job.stored.dimension))
     for pair in zip(job.stored.embedding_blocks(layer), job.stored.embedding_blocks(next_layer), strict=True):

@@ -5,13 +5,14 @@ from dataclasses import dataclass
 
 import torch
 
-from icadb.analysis.decomposition import Settings
+from icadb.analysis.fitting.decomposition import Settings
+from icadb.analysis.measuring.word_facts import Codes
 from icadb.analysis.rows import Rows, Workspace, working_bytes
-from icadb.analysis.word_facts import Codes
 from icadb.common.device import choose_device
 from icadb.common.errors import InputError
 from icadb.common.sizes import format_size, memory_limit_bytes, release_freed_memory
-from icadb.warehouse.arrays import Matrix, Snapshot
+from icadb.lens.lens import Matrix
+from icadb.warehouse.arrays import Snapshot
 
 _SKLEARN_COPIES = 7  # of the layer, at scikit-learn's peak
 

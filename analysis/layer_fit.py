@@ -7,17 +7,17 @@ from dataclasses import asdict
 import numpy as np
 import polars as pl
 
-from icadb.analysis import portraits
-from icadb.analysis.decomposition import Settings, independent_components, shuffled_rows
+from icadb.analysis.fitting.decomposition import Settings, independent_components, shuffled_rows
+from icadb.analysis.fitting.solver import contrast
 from icadb.analysis.job import Job
-from icadb.analysis.kinds import axis_names, layer_measures, with_kinds
-from icadb.analysis.leaders import Leaders
-from icadb.analysis.measures import INTRUDER_TOP_WORDS, intruder_ratio, measure_axes
+from icadb.analysis.measuring import portraits
+from icadb.analysis.measuring.kinds import axis_names, layer_measures, with_kinds
+from icadb.analysis.measuring.leaders import Leaders
+from icadb.analysis.measuring.measures import INTRUDER_TOP_WORDS, intruder_ratio, measure_axes
+from icadb.analysis.measuring.survey import Survey, Surveyor, ordered_blocks, tail_size
+from icadb.analysis.measuring.word_facts import Codes, WordFacts
 from icadb.analysis.ordering import AxisOrder, order_by_skewness
 from icadb.analysis.rows import Rows
-from icadb.analysis.solver import contrast
-from icadb.analysis.survey import Survey, Surveyor, ordered_blocks, tail_size
-from icadb.analysis.word_facts import Codes, WordFacts
 from icadb.common.progress import Advance
 from icadb.common.versions import library_versions
 from icadb.warehouse.draft import Draft

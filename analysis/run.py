@@ -6,11 +6,11 @@ from itertools import pairwise
 from typing import Literal
 
 from icadb.analysis.across_layers import compare_layers, link_layers
-from icadb.analysis.decomposition import Settings
+from icadb.analysis.fitting.decomposition import Settings
 from icadb.analysis.job import Job
 from icadb.analysis.layer_fit import fit_layer
+from icadb.analysis.measuring.word_facts import WordFacts
 from icadb.analysis.validation import held_out_words, validate_layer
-from icadb.analysis.word_facts import WordFacts
 from icadb.common.errors import InputError, WarehouseError
 from icadb.common.layers import Layers, choose_layers, format_layers
 from icadb.common.progress import note

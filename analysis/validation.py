@@ -6,13 +6,13 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from icadb.analysis.decomposition import Settings, independent_components, shuffled_rows
+from icadb.analysis.fitting.decomposition import Settings, independent_components, shuffled_rows
 from icadb.analysis.job import Job
-from icadb.analysis.word_facts import Codes
+from icadb.analysis.measuring.word_facts import Codes
 from icadb.common.errors import InputError
-from icadb.common.matching import match_axes
 from icadb.common.progress import Advance
-from icadb.warehouse.arrays import Matrix, StoredFit
+from icadb.lens.lens import Lens, Matrix
+from icadb.lens.matching import match_axes
 from icadb.warehouse.draft import Draft
 
 _BLOCKS, _HOLD_OUT_EVERY = 20, 5
@@ -30,7 +30,7 @@ def held_out_words(lines: Codes) -> Codes:
 
 
 def validate_layer(job: Job, layer: int, restarts: int, held_out: Codes, advance: Advance) -> Draft:
-    fit = job.stored.fit(layer)
+    fit = job.stored.lens(layer)
     settings = Settings(**job.stored.dataset.of_kind("fit")[layer].settings)
 
     def refit(words: Codes, seed_offset: int) -> Matrix:
@@ -64,7 +64,7 @@ def validate_layer(job: Job, layer: int, restarts: int, held_out: Codes, advance
     return draft
 
 
-def _spread_and_held_out_skew(job: Job, layer: int, fit: StoredFit, held_out: Codes) -> tuple[Values, Values]:
+def _spread_and_held_out_skew(job: Job, layer: int, fit: Lens, held_out: Codes) -> tuple[Values, Values]:
     """Each axis's standard deviation over all words, and its skewness over the held-out ones."""
     squares = np.zeros(len(fit.unmixing))
     moments = np.zeros((3, len(fit.unmixing)))

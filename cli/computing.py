@@ -30,37 +30,6 @@ def demo(warehouse: str, model: str, out: str, device: str, overwrite: bool) -> 
     click.echo(f"\nOpen {reports.write_report(store, out)}")
 
 
-@click.command("ingest")
-@click.argument("corpus", nargs=-1)
-@options.warehouse
-@click.option("--model", default="facebook/m2m100_418M", metavar="NAME_OR_DIR", help="A hub name or a local folder.")
-@click.option("--revision", help="The hub model's branch, tag or commit.")
-@click.option("--langs", metavar="en,fr", help="Keep these languages.  [default: all; of FLORES, the paper's five]")
-@click.option(
-    "--sentences",
-    type=click.IntRange(1),
-    help="Keep each language's first N lines.  [default: all; of FLORES, 1024]",
-)
-@click.option("--layers", default="all", help="Such as 0-12 or 1,6,12. Layer 0 is the embedding layer.")
-@click.option("--parallel/--no-parallel", default=None, help="Whether equal lines are translations.  [default: detect]")
-@options.encoding
-@options.device
-@options.precision
-@options.memory_limit
-@options.scheduler
-@click.option("--overwrite", is_flag=True, help="Replace an ingest that had other settings, and its fits.")
-def ingest_command(**arguments: Any) -> None:
-    """Store each word's vector at each layer.
-
-    CORPUS is flores200 (the default), sample, a folder, an archive, a file, LANG=FILE or hf:NAME.
-    A repeated command resumes.
-    """
-    from icadb.ingest import ingest
-
-    store = ingest(**arguments)
-    click.echo(f"{store.provenance['n_words']:,} words are in {store.layout.root}. Next: icadb ica")
-
-
 @click.command()
 @options.warehouse
 @click.option("--layers", help="Such as 1-12, 1,6,12 or all.  [default: every ingested layer above 0]")
@@ -110,4 +79,4 @@ def validate(**arguments: Any) -> None:
     print_frame(analysis.validate(**arguments).sql("FROM validation_summary()"))
 
 
-COMMANDS = [demo, ingest_command, ica, validate]
+COMMANDS = [demo, ica, validate]

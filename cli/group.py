@@ -4,8 +4,10 @@ from typing import Any
 
 import click
 
-from icadb.cli import computing, figures, reading, reporting
+from icadb.cli import comparing, computing, figures, ingesting, intervening, probing, reading, reporting
 from icadb.common.errors import IcadbError
+
+_MODULES = (ingesting, computing, intervening, reporting, probing, comparing, figures, reading)
 
 
 class _Group(click.Group):
@@ -24,7 +26,7 @@ class _Group(click.Group):
 @click.group(
     "icadb",
     cls=_Group,
-    commands=[*computing.COMMANDS, *reporting.COMMANDS, *figures.COMMANDS, *reading.COMMANDS],
+    commands=[command for module in _MODULES for command in module.COMMANDS],
     context_settings={"help_option_names": ["-h", "--help"], "show_default": True},
 )
 @click.version_option(package_name="icadb")

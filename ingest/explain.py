@@ -9,12 +9,12 @@ import polars as pl
 from icadb.common.errors import InputError
 from icadb.common.languages import language_tag, match_language
 from icadb.common.layers import Layers, choose_layers
-from icadb.ingest.alignment import Aligned, align
-from icadb.ingest.checkpoint import Checkpoint
-from icadb.ingest.corpora import MAX_SENTENCE_CHARS, Sentence, Word
-from icadb.ingest.encoder import load_encoder
-from icadb.ingest.tokens import Tokenizer
+from icadb.common.text import MAX_SENTENCE_CHARS, Sentence, Word
 from icadb.ingest.word_table import word_rows
+from icadb.models.checkpoint import Checkpoint
+from icadb.models.encoder import load_encoder
+from icadb.models.tokens import Tokenizer
+from icadb.models.word_tokens import Aligned, align
 from icadb.warehouse import Location, open_warehouse
 from icadb.warehouse.arrays import Snapshot
 
@@ -54,7 +54,7 @@ def explain(
         raise InputError(f"The text has no word {min(absent)!r}. Its words are: {' '.join(found['word'])}")
     frames = []
     for layer, vectors in encoder.word_vectors([aligned], stored.dataset.provenance["precision"]).items():
-        scores = stored.fit(layer).scores(vectors)
+        scores = stored.lens(layer).scores(vectors)
         best = np.argsort(-scores, axis=1)[:, :n]
         rows, ranks = np.indices(best.shape).reshape(2, -1)
         axes = best.ravel()

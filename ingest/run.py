@@ -15,11 +15,11 @@ from icadb.common.progress import note
 from icadb.common.sizes import Size, memory_limit_bytes
 from icadb.common.tasks import run_tasks
 from icadb.common.versions import library_versions
-from icadb.ingest.checkpoint import Checkpoint
 from icadb.ingest.corpora import Corpus, read_corpus
-from icadb.ingest.encoder import load_encoder, load_tokenizer
 from icadb.ingest.shards import Encoding, words_a_shard
 from icadb.ingest.word_table import WordTable, build_word_table
+from icadb.models.checkpoint import Checkpoint
+from icadb.models.encoder import load_encoder, load_tokenizer
 from icadb.warehouse import DEFAULT_LOCATION, Location, Warehouse
 from icadb.warehouse.arrays import Snapshot
 from icadb.warehouse.draft import Draft

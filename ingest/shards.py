@@ -7,10 +7,10 @@ import polars as pl
 from icadb.common.errors import InputError, WarehouseError
 from icadb.common.progress import Advance
 from icadb.common.sizes import format_size, memory_in_use, memory_limit_bytes
-from icadb.ingest.alignment import align
-from icadb.ingest.checkpoint import Checkpoint
-from icadb.ingest.corpora import Sentence
-from icadb.ingest.encoder import Encoder, load_encoder
+from icadb.common.text import Sentence
+from icadb.models.checkpoint import Checkpoint
+from icadb.models.encoder import Encoder, load_encoder
+from icadb.models.word_tokens import align
 from icadb.warehouse.draft import Draft
 
 _SHARD_BYTES = 256e6

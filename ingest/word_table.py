@@ -9,9 +9,9 @@ import polars as pl
 
 from icadb.common.progress import note, progress
 from icadb.common.spelling import spelling_of
-from icadb.ingest.alignment import Aligned, align
-from icadb.ingest.corpora import Sentence
-from icadb.ingest.tokens import Tokenizer
+from icadb.common.text import Sentence
+from icadb.models.tokens import Tokenizer
+from icadb.models.word_tokens import Aligned, align
 
 _SENTENCES_A_CHUNK = 1024
 

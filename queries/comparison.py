@@ -11,7 +11,7 @@ from icadb.common.progress import progress
 from icadb.warehouse import Location, Warehouse, open_warehouse
 
 if TYPE_CHECKING:
-    from icadb.warehouse.arrays import Matrix
+    from icadb.lens.lens import Matrix
 
 SHARED_CORRELATION = 0.5
 
@@ -31,7 +31,7 @@ class Comparison:
 
 def compare(a: Location, b: Location, layers: Layers = "all") -> Comparison:
     """Pair each of A's `layers` with B's fitted layer at the nearest relative depth, and match their axes."""
-    from icadb.common.matching import match_axes
+    from icadb.lens.matching import match_axes
 
     first, second = open_warehouse(a), open_warehouse(b)
     chosen = choose_layers(layers, first.require_fitted(), "the first warehouse has fitted")
@@ -87,7 +87,7 @@ def _standard_scores(store: Warehouse, layer: int, word_ids: pl.Series) -> "Matr
     import numpy as np
 
     stored = store.snapshot()
-    scores = stored.fit(layer).scores(stored.embeddings(layer, word_ids.to_numpy()))
+    scores = stored.lens(layer).scores(stored.embeddings(layer, word_ids.to_numpy()))
     scores -= scores.mean(0)
     scores /= np.sqrt(np.einsum("wa,wa->a", scores, scores) / len(scores)).clip(1e-12)
     return scores

@@ -33,7 +33,7 @@ def export_labels(warehouse: Location, out: str | os.PathLike[str] | IO[bytes]) 
 
 def import_labels(warehouse: Location, file: str | os.PathLike[str], encoding: str | None = None) -> int:
     """Read a table with columns layer, axis, label and perhaps note and top_words; return how many it has."""
-    from icadb.common.tables import read_table
+    from icadb.common.table_files import read_table
 
     store, path = open_warehouse(warehouse), Path(file)
     if not path.is_file():

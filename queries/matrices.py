@@ -7,7 +7,7 @@ import polars as pl
 from icadb.warehouse import Location, open_warehouse
 
 if TYPE_CHECKING:
-    from icadb.warehouse.arrays import Matrix
+    from icadb.lens.lens import Matrix
 
 
 def embedding_matrix(warehouse: Location, layer: int) -> "Matrix":

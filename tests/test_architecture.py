@@ -8,12 +8,15 @@ import pytest
 ROOT = Path(__file__).parent.parent
 MAY_IMPORT = {
     "common": set(),
-    "warehouse": {"common"},
-    "ingest": {"warehouse", "common"},
-    "analysis": {"warehouse", "common"},
-    "queries": {"warehouse", "common"},
+    "lens": {"common"},
+    "models": {"common"},
+    "warehouse": {"lens", "common"},
+    "ingest": {"models", "warehouse", "lens", "common"},
+    "interventions": {"ingest", "models", "warehouse", "lens", "common"},
+    "analysis": {"warehouse", "lens", "common"},
+    "queries": {"warehouse", "lens", "common"},
     "reports": {"queries", "warehouse", "common"},
-    "cli": {"reports", "queries", "analysis", "ingest", "warehouse", "common"},
+    "cli": {"reports", "queries", "analysis", "interventions", "ingest", "warehouse", "common"},
 }
 
 

@@ -9,7 +9,8 @@ from typing import Any
 import pytest
 
 from icadb.common.errors import InputError
-from icadb.ingest.corpora import MAX_SENTENCE_CHARS, Sentence, read_corpus
+from icadb.common.text import MAX_SENTENCE_CHARS, Sentence
+from icadb.ingest.corpora import read_corpus
 from icadb.ingest.corpora.names import language_of_file
 
 

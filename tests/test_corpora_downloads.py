@@ -13,7 +13,8 @@ from typing import Any
 import pytest
 
 from icadb.common.errors import InputError
-from icadb.ingest.corpora import Sentence, flores, read_corpus
+from icadb.common.text import Sentence
+from icadb.ingest.corpora import flores, read_corpus
 
 CODES = ["eng_Latn", "fra_Latn", "deu_Latn", "rus_Cyrl", "jpn_Jpan", "zho_Hant"]
 

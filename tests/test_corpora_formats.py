@@ -12,7 +12,8 @@ import polars as pl
 import pytest
 
 from icadb.common.errors import InputError
-from icadb.ingest.corpora import Sentence, read_corpus
+from icadb.common.text import Sentence
+from icadb.ingest.corpora import read_corpus
 
 TEXTS = {
     "de": ["Das Ufer; der Fluss, die Bank.", "„Halt“, sagte sie.", "", "null", "007", "Tschüss"],

@@ -9,7 +9,8 @@ from pathlib import Path
 import click
 import pytest
 
-from icadb.analysis import ica, solver, validate
+from icadb.analysis import ica, validate
+from icadb.analysis.fitting import solver
 from icadb.cli import main
 from icadb.ingest import ingest
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 import torch
 
-from icadb.analysis.leaders import Leaders
+from icadb.analysis.measuring.leaders import Leaders
 
 
 @pytest.mark.parametrize("seed", range(12))

@@ -11,8 +11,8 @@ from scipy import stats
 
 from icadb import queries
 from icadb.analysis import ica, validate
+from icadb.analysis.measuring.word_facts import WordFacts
 from icadb.analysis.validation import held_out_words
-from icadb.analysis.word_facts import WordFacts
 from icadb.queries.trend import read_trend
 
 

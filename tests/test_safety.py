@@ -192,7 +192,7 @@ def test_a_model_without_its_tokenizer_or_with_its_own_code_is_refused(tiny, tmp
 
 @pytest.mark.parametrize(("gain", "expected"), [(1, "bf16"), (300, "fp32")])
 def test_bfloat16_is_used_only_where_it_leaves_the_vectors_alone(tiny, tmp_path, monkeypatch, gain, expected):
-    monkeypatch.setattr("icadb.ingest.encoder.has_fast_bfloat16", lambda device: True)
+    monkeypatch.setattr("icadb.models.encoder.has_fast_bfloat16", lambda device: True)
     folder = shutil.copytree(tiny("bert").folder, tmp_path / "model")
     model = tf.BertForMaskedLM.from_pretrained(folder)
     for name, weight in model.named_parameters():

@@ -37,7 +37,7 @@ def test_scores_holds_every_word_on_every_axis_once(fitted):
 
 
 def test_sql_numpy_and_polars_agree_with_the_stored_matrices(fitted):
-    expected = fitted.snapshot().fit(2).scores(queries.embedding_matrix(fitted, 2))
+    expected = fitted.snapshot().lens(2).scores(queries.embedding_matrix(fitted, 2))
     np.testing.assert_allclose(queries.score_matrix(fitted, 2), expected, rtol=1e-3, atol=1e-3)
     rows = fitted.sql("FROM scores WHERE layer = 2 ORDER BY word_id, axis")
     np.testing.assert_array_equal(rows["value"].to_numpy().reshape(-1, 16), queries.score_matrix(fitted, 2))

@@ -9,9 +9,9 @@ import transformers as tf
 from naive_vectors import assert_vectors_match, hidden_states, tokens_of_words
 from tiny_models import DEPTH, FAMILIES, LANGS, WINDOW, sample_lines
 
+from icadb.common.text import Sentence
 from icadb.ingest import ingest
-from icadb.ingest.corpora import Sentence
-from icadb.ingest.words import split_words
+from icadb.models.words import split_words
 from icadb.queries import embedding_matrix
 
 _PIECES = """

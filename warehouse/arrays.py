@@ -13,23 +13,10 @@ from numpy.typing import NDArray
 
 from icadb.common.errors import InputError, WarehouseError
 from icadb.common.layers import format_layers
+from icadb.lens.lens import Lens, Matrix
 from icadb.warehouse.layout import Layout
 from icadb.warehouse.manifest import Dataset, Part
 from icadb.warehouse.store import require_fitted, require_intact
-
-Matrix = NDArray[np.float32]
-
-
-@dataclass(frozen=True)
-class StoredFit:
-    """A layer's model x = mean + s @ mixing. Row i of both matrices is axis i + 1."""
-
-    mean: NDArray[np.float64]
-    unmixing: Matrix
-    mixing: Matrix
-
-    def scores(self, vectors: Matrix) -> Matrix:
-        return (vectors - self.mean.astype(np.float32)) @ self.unmixing.T
 
 
 @dataclass(frozen=True)
@@ -64,11 +51,12 @@ class Snapshot:
         """Row i is sentence_id i."""
         return self._frame(self.dataset.of_kind("corpus")[0], "sentences")
 
-    def fit(self, layer: int) -> StoredFit:
+    def lens(self, layer: int) -> Lens:
         part = self._fit_part(layer)
         vectors = self._open(part, "axis_vectors").read()
         mean = self._frame(part, "layers")["mean"][0].to_numpy()
-        return StoredFit(mean, _matrix(vectors["unmixing"]), _matrix(vectors["mixing"]))
+        model = self.dataset.provenance["model"], self.dataset.provenance["revision"]
+        return Lens(mean, _matrix(vectors["unmixing"]), _matrix(vectors["mixing"]), layer, *model)
 
     def embedding_blocks(self, layer: int) -> Iterator[tuple[NDArray[np.int32], Matrix]]:
         """(word_ids, vectors) a shard at a time. Every layer yields the same words in the same order."""

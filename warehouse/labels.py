@@ -25,7 +25,7 @@ def store_labels(warehouse: Warehouse, labels: Sequence[Label]) -> None:
 
     with filelock.FileLock(warehouse.layout.lock("labels")):
         snapshot = warehouse.snapshot()
-        fits = {layer: snapshot.fit(layer) for layer in {new.layer for new in labels if new.axis}}
+        fits = {layer: snapshot.lens(layer) for layer in {new.layer for new in labels if new.axis}}
         known = warehouse.sql("SELECT label_id, layer, axis, label FROM labels").rows()
         on_axis = {(layer, axis): label_id for label_id, layer, axis, _ in known if axis}
         by_text = {(layer, text) for _, layer, axis, text in known if not axis}

@@ -7,7 +7,7 @@ from functools import lru_cache
 from icadb.common.errors import InputError
 from icadb.common.languages import find_language_tag
 from icadb.common.progress import note
-from icadb.common.tables import Row, Table
+from icadb.common.table_files import Row, Table
 from icadb.ingest.corpora.names import language_of_label
 from icadb.ingest.corpora.parts import Line, NoLanguageError, Part, clean
 

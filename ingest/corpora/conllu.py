@@ -6,7 +6,7 @@ from itertools import groupby
 from typing import NamedTuple
 
 from icadb.common.errors import InputError
-from icadb.ingest.corpora.corpus import Word
+from icadb.common.text import Word
 from icadb.ingest.corpora.parts import Line
 
 _TEXT_COMMENT = re.compile(r"#\s*text\s*=(.*)")

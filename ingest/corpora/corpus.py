@@ -3,23 +3,8 @@
 import hashlib
 import json
 from dataclasses import dataclass
-from typing import NamedTuple
 
-
-class Word(NamedTuple):
-    """The characters `text[start:end]` of a sentence, with a treebank's tags where it has them."""
-
-    start: int
-    end: int
-    upos: str | None = None
-    lemma: str | None = None
-
-
-class Sentence(NamedTuple):
-    lang: str
-    line: int
-    text: str
-    words: tuple[Word, ...] | None = None  # set only where the source draws its own word boundaries
+from icadb.common.text import Sentence
 
 
 @dataclass(frozen=True)

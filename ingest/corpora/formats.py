@@ -1,7 +1,7 @@
 """Choose a file's reader by the end of its name."""
 
 from icadb.common.errors import InputError
-from icadb.common.tables import WORKBOOK_SUFFIXES, decode, read_table
+from icadb.common.table_files import WORKBOOK_SUFFIXES, decode, read_table
 from icadb.ingest.corpora.columns import is_header, table_parts
 from icadb.ingest.corpora.conllu import parse_conllu
 from icadb.ingest.corpora.files import File

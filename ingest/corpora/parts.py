@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from icadb.common.errors import InputError
-from icadb.ingest.corpora.corpus import Word
+from icadb.common.text import Word
 
 
 class Line(NamedTuple):

@@ -7,13 +7,12 @@ from collections.abc import Sequence
 from icadb.common.errors import InputError
 from icadb.common.languages import language_tag, match_language
 from icadb.common.progress import note
+from icadb.common.text import MAX_SENTENCE_CHARS, Sentence
 from icadb.ingest.corpora import flores
-from icadb.ingest.corpora.alignment import Texts, judge_parallel, numbered_lines
-from icadb.ingest.corpora.corpus import Corpus, Sentence
+from icadb.ingest.corpora.corpus import Corpus
+from icadb.ingest.corpora.parallel import Texts, judge_parallel, numbered_lines
 from icadb.ingest.corpora.parts import Line, Part
 from icadb.ingest.corpora.sources import Source, open_source
-
-MAX_SENTENCE_CHARS = 20_000
 
 _NOT_TEXT = re.compile("[\0\ud800-\udfff]")
 

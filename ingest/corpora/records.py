@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from icadb.common.errors import InputError
-from icadb.common.tables import Row, Table
+from icadb.common.table_files import Row, Table
 from icadb.ingest.corpora.columns import is_useful_column
 
 # Numbers stay as they were typed, and the NaN that pandas writes is a missing value.

@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 
 from icadb.common.errors import InputError
 from icadb.common.languages import match_language
-from icadb.ingest.checkpoint import Checkpoint, is_decoder_only
-from icadb.ingest.corpora import Sentence
+from icadb.common.text import Sentence
+from icadb.models.checkpoint import Checkpoint, is_decoder_only
 
 _LEADING_BLANKS = regex.compile(r"[\s\p{C}]*")
 _WORD_CHARACTER = regex.compile(r"[\p{L}\p{N}\p{M}]")

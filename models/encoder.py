@@ -12,9 +12,9 @@ from numpy.typing import NDArray
 from icadb.common.device import choose_device, has_fast_bfloat16
 from icadb.common.errors import InputError
 from icadb.common.progress import Advance, no_progress
-from icadb.ingest.alignment import Aligned, Window, windows
-from icadb.ingest.checkpoint import Checkpoint
-from icadb.ingest.tokens import Tokenizer
+from icadb.models.checkpoint import Checkpoint
+from icadb.models.tokens import Tokenizer
+from icadb.models.word_tokens import Aligned, Window, windows
 
 Vectors = dict[int, NDArray[np.float32]]  # by layer: words x dimension
 

@@ -5,7 +5,7 @@ from collections import Counter
 import numpy as np
 import polars as pl
 
-from icadb.analysis.word_facts import Codes, WordFacts
+from icadb.analysis.measuring.word_facts import Codes, WordFacts
 
 KINDS = ("form", "meaning", "language", "position", "narrow", "mixed")
 

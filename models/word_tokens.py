@@ -7,9 +7,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from icadb.ingest.corpora import Sentence, Word
-from icadb.ingest.tokens import Tokenizer, Tokens
-from icadb.ingest.words import split_words
+from icadb.common.text import Sentence, Word
+from icadb.models.tokens import Tokenizer, Tokens
+from icadb.models.words import split_words
 
 Indices = NDArray[np.int64]
 

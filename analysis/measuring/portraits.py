@@ -7,11 +7,11 @@ from numpy.typing import NDArray
 from scipy.cluster import hierarchy
 from torch import Tensor
 
-from icadb.analysis.leaders import Occurrences
+from icadb.analysis.measuring.leaders import Occurrences
+from icadb.analysis.measuring.survey import tail_size
+from icadb.analysis.measuring.word_facts import Codes, WordFacts
 from icadb.analysis.ordering import AxisOrder
 from icadb.analysis.rows import Rows, aligned
-from icadb.analysis.survey import tail_size
-from icadb.analysis.word_facts import Codes, WordFacts
 
 _BINS = 40
 _NEIGHBOURS = 5

@@ -9,10 +9,10 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
+from icadb.analysis.fitting.solver import Solution, nearest_rotation, solve
+from icadb.analysis.fitting.whitening import PrincipalAxes, principal_axes
 from icadb.analysis.ordering import order_by_skewness
 from icadb.analysis.rows import Rows, Workspace
-from icadb.analysis.solver import Solution, nearest_rotation, solve
-from icadb.analysis.whitening import PrincipalAxes, principal_axes
 from icadb.common.device import choose_device, has_fast_bfloat16
 from icadb.common.errors import InputError
 from icadb.common.progress import Advance, no_progress

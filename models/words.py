@@ -7,7 +7,7 @@ from typing import Any
 
 import regex
 
-from icadb.ingest.corpora import Sentence, Word
+from icadb.common.text import Sentence, Word
 
 # From the first letter or digit to the last, with that one's combining marks.
 _WORD = regex.compile(r"[\p{L}\p{N}](?:\S*[\p{L}\p{N}])?\p{M}*")

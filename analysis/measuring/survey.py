@@ -9,10 +9,10 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
-from icadb.analysis.leaders import Leaders, Occurrences
+from icadb.analysis.measuring.leaders import Leaders, Occurrences
+from icadb.analysis.measuring.word_facts import Codes, WordFacts
 from icadb.analysis.ordering import AxisOrder
 from icadb.analysis.rows import Rows, group_sums
-from icadb.analysis.word_facts import Codes, WordFacts
 from icadb.warehouse.manifest import TOP_WORDS
 
 TOP_OCCURRENCES = 100

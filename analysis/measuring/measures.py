@@ -7,8 +7,8 @@ import polars as pl
 from numpy.typing import NDArray
 from scipy import sparse
 
-from icadb.analysis.survey import Survey, tail_size
-from icadb.analysis.word_facts import Codes, WordFacts
+from icadb.analysis.measuring.survey import Survey, tail_size
+from icadb.analysis.measuring.word_facts import Codes, WordFacts
 
 Values = NDArray[np.float64]
 

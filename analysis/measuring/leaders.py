@@ -7,7 +7,7 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
-from icadb.analysis.word_facts import Codes
+from icadb.analysis.measuring.word_facts import Codes
 
 Keys = NDArray[np.int64]
 

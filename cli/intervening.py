@@ -1,0 +1,5 @@
+"""The commands that edit the model as it runs."""
+
+import click
+
+COMMANDS: list[click.Command] = []

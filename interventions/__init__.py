@@ -1,0 +1,1 @@
+"""Runs the model with a lens, to show what an axis does to its output."""

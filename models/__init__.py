@@ -1,0 +1,1 @@
+"""Loads a model, matches words to its tokens, and reads or edits its states at a layer."""
