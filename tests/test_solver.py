@@ -7,9 +7,8 @@ from scipy.optimize import linear_sum_assignment
 from scipy.stats import skew
 from sklearn.decomposition import FastICA
 
-from icadb.analysis import Settings, decompose_array, 
-from icadb.analysis.fitting import decomposition
-from icadb.analysis.fitting import solver
+from icadb.analysis import Settings, decompose_array
+from icadb.analysis.fitting import decomposition, solver
 from icadb.analysis.fitting.whitening import principal_axes
 from icadb.analysis.rows import Workspace
 from icadb.common.errors import InputError
