@@ -12,6 +12,7 @@ class Word(NamedTuple):
     end: int
     upos: str | None = None
     lemma: str | None = None
+    feats: str | None = None  # as CoNLL-U writes them: Case=Nom|Number=Plur
 
 
 class Sentence(NamedTuple):

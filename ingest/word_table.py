@@ -59,7 +59,7 @@ def word_rows(sentences: Sequence[Sentence], aligned: Sequence[Aligned], first_i
         for word in found.words
     ]
     schema = {"sentence_id": int, "lang": str, "word": str, "char_start": int, "char_end": int}
-    return pl.DataFrame(rows, schema | {"upos": str, "lemma": str}, orient="row").with_columns(
+    return pl.DataFrame(rows, schema | {"upos": str, "lemma": str, "feats": str}, orient="row").with_columns(
         position=np.concatenate([found.positions for found in aligned]),
         n_tokens=np.concatenate([found.n_tokens for found in aligned]),
         shares_token=np.concatenate([found.shares_token for found in aligned]),

@@ -119,17 +119,17 @@ def test_quotation_across_rows_of_a_tsv_is_text(tmp_path: Path) -> None:
 
 
 def conllu(*rows: str) -> str:
-    """Rows of `id form lemma upos misc`, filled out to ten fields."""
-    fields = [row.split() for row in rows]
-    return "".join("\t".join([*row[:4], *"_____", row[4]]) + "\n" for row in fields)
+    """Rows of `id form lemma upos misc [feats]`, filled out to ten fields."""
+    fields = [[*row.split(), "_"] for row in rows]
+    return "".join("\t".join([*row[:4], "_", row[5], *"___", row[4]]) + "\n" for row in fields)
 
 
 TREEBANK = conllu(
-    "1 Va aller VERB _",
+    "1 Va aller VERB _ Mood=Imp|Number=Sing",
     "1.1 va aller VERB _",
     "2-3 au _ _ _",
     "2 à à ADP _",
-    "3 le le DET _",
+    "3 le le DET _ Gender=Masc",
     "4 café _ NOUN SpaceAfter=No",
     "5 . . PUNCT _",
 )
@@ -141,13 +141,17 @@ def test_conllu_keeps_its_words_and_tags(tmp_path: Path, comment: str) -> None:
     save(tmp_path / "fr_x-ud-test.conllu", content.replace("\n", "\r\n"))
     save(tmp_path / "fr_x-ud-test.txt", "Va au café. Oui\n")
     words = (
-        (0, 2, "VERB", "aller"),
-        (3, 5, "ADP+DET", "à+le"),
-        (6, 10, "NOUN", None),
-        (10, 11, "PUNCT", "."),
+        (0, 2, "VERB", "aller", "Mood=Imp|Number=Sing"),
+        (3, 5, "ADP+DET", "à+le", "Gender=Masc"),
+        (6, 10, "NOUN", None, None),
+        (10, 11, "PUNCT", ".", None),
     )
-    expected = [("fr", 1, "Va au café.", words), ("fr", 2, "Oui", ((0, 3, "INTJ", "oui"),))]
+    expected = [("fr", 1, "Va au café.", words), ("fr", 2, "Oui", ((0, 3, "INTJ", "oui", None),))]
     assert list(map(tuple, read_corpus([tmp_path]).sentences)) == expected
+
+
+def test_digest_of_a_treebank_is_what_stored_warehouses_hold(tmp_path: Path) -> None:
+    assert read_corpus([save(tmp_path / "fr.conllu", TREEBANK)]).digest().startswith("c8f2732de41fc107")
 
 
 @pytest.mark.parametrize(

@@ -23,6 +23,7 @@ class _Token(NamedTuple):
     space_after: bool
     lemmas: list[str]
     tags: list[str]
+    feats: list[str]
 
 
 def parse_conllu(text: str, origin: str) -> list[Line]:
@@ -51,13 +52,14 @@ def _tokens(block: Block, origin: str) -> Iterator[_Token]:
                 "Number a sentence's words from 1, with an empty line between sentences and none inside."
             )
         if int(token_id[1]) > covered_until:
-            token = _Token(number, fields[1], "SpaceAfter=No" not in fields[9].split("|"), [], [])
+            token = _Token(number, fields[1], "SpaceAfter=No" not in fields[9].split("|"), [], [], [])
             covered_until = int(token_id[3] or token_id[1])
             yield token
         if not token_id[2]:
             previous_id += 1
             token.lemmas.append(fields[2])
             token.tags.append(fields[3])
+            token.feats.extend(feat for feat in fields[5].split("|") if "=" in feat)
 
 
 def _sentence(block: Block, tokens: list[_Token], origin: str) -> Line:
@@ -74,7 +76,8 @@ def _sentence(block: Block, tokens: list[_Token], origin: str) -> Line:
                 f"{origin}, line {token.line}: the word {token.form!r} is not what comes next in the "
                 "sentence's '# text' comment. Correct one of them, or delete the comment."
             )
-        words.append(Word(start, end, _joined(token.tags), _joined(token.lemmas)))
+        feats = "|".join(dict.fromkeys(token.feats)) or None
+        words.append(Word(start, end, _joined(token.tags), _joined(token.lemmas), feats))
     if end < len(text):
         raise InputError(
             f"{origin}, line {tokens[-1].line}: the words stop before the end of the sentence's '# text' "

@@ -21,8 +21,12 @@ class Corpus:
         return sorted({sentence.lang for sentence in self.sentences})
 
     def digest(self) -> str:
-        """A checksum of the content alone, equal for one corpus saved in any format."""
+        """A checksum of the content alone, equal for one corpus saved in any format.
+
+        Features are left out: they change no vector, so a treebank that gains them needs no new encoding.
+        """
         checksum = hashlib.sha256()
-        for sentence in self.sentences:
-            checksum.update(json.dumps(sentence).encode())
+        for lang, line, text, words in self.sentences:
+            spans = words and [(word.start, word.end, word.upos, word.lemma) for word in words]
+            checksum.update(json.dumps([lang, line, text, spans]).encode())
         return checksum.hexdigest()
