@@ -31,7 +31,7 @@ def held_out_words(lines: Codes) -> Codes:
 
 def validate_layer(job: Job, layer: int, restarts: int, held_out: Codes, advance: Advance) -> Draft:
     fit = job.stored.lens(layer)
-    settings = Settings(**job.stored.dataset.of_kind("fit")[layer].settings)
+    settings = replace(Settings.from_stored(job.stored.dataset.of_kind("fit")[layer].settings), starts=1)
 
     def refit(words: Codes, seed_offset: int) -> Matrix:
         """The unmixing matrix of a new fit on these words, with as many axes as they allow."""

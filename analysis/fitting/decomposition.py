@@ -1,14 +1,17 @@
 """Step 3 of the paper, X = AS: whiten a layer's word vectors and rotate them to independent axes."""
 
 import warnings
-from dataclasses import dataclass, replace
-from typing import Literal, NamedTuple
+from collections.abc import Mapping
+from dataclasses import dataclass, fields, replace
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 import torch
 from numpy.typing import NDArray
 from torch import Tensor
+from torch.nn.functional import normalize
 
+from icadb.analysis.fitting.consensus import stability
 from icadb.analysis.fitting.solver import Solution, nearest_rotation, solve
 from icadb.analysis.fitting.whitening import PrincipalAxes, principal_axes
 from icadb.analysis.ordering import order_by_skewness
@@ -16,6 +19,7 @@ from icadb.analysis.rows import Rows, Workspace
 from icadb.common.device import choose_device, has_fast_bfloat16
 from icadb.common.errors import InputError
 from icadb.common.progress import Advance, no_progress
+from icadb.lens.lens import Lens
 
 WORDS_AN_AXIS = 50
 
@@ -24,12 +28,13 @@ WORDS_AN_AXIS = 50
 class Settings:
     components: int | None = None
     seed: int = 0
-    solver: Literal["fast", "sklearn"] = "fast"
+    solver: Literal["fast", "sklearn", "pca"] = "fast"
     precision: Literal["auto", "fp32"] = "auto"
     scores: Literal["all", "tails"] = "all"
+    starts: int = 2  # the second only grades the first one's axes; more are averaged
 
     def __post_init__(self) -> None:
-        choices = {"solver": ("fast", "sklearn"), "precision": ("auto", "fp32"), "scores": ("all", "tails")}
+        choices = {"solver": ("fast", "sklearn", "pca"), "precision": ("auto", "fp32"), "scores": ("all", "tails")}
         for name, allowed in choices.items():
             if getattr(self, name) not in allowed:
                 raise InputError(f"The {name} setting is {' or '.join(allowed)}, not {getattr(self, name)!r}.")
@@ -37,6 +42,13 @@ class Settings:
             raise InputError("ICA needs at least 2 components.")
         if not 0 <= self.seed < 2**32:
             raise InputError("The seed must be from 0 to 4294967295.")
+        if self.starts < 1:
+            raise InputError("ICA needs at least 1 start.")
+
+    @classmethod
+    def from_stored(cls, stored: Mapping[str, Any]) -> "Settings":
+        """The solver's own settings, out of all that a fit records."""
+        return cls(**{field.name: stored[field.name] for field in fields(cls) if field.name in stored})
 
     def uses_bfloat16(self, device: torch.device) -> bool:
         return self.solver == "fast" and self.precision == "auto" and has_fast_bfloat16(device)
@@ -81,10 +93,45 @@ def independent_components(
     if up_to_rank and settings.components:
         settings = replace(settings, components=min(settings.components, principal.rank))
     n_axes = settings.n_axes(principal.rank, rows.n_rows)
-    literal = _sklearn(rows, principal, n_axes, settings.seed, advance) if settings.solver == "sklearn" else None
+    if settings.solver == "pca":
+        rows.project_(principal.whitening(n_axes), principal.mean)
+        advance(1)
+        return Decomposition(principal, Solution(torch.eye(n_axes, dtype=torch.float64), converged=True, passes=0))
+
+    def one_start(done: float) -> None:
+        advance(done / settings.starts)
+
+    literal = _sklearn(rows, principal, n_axes, settings.seed, one_start) if settings.solver == "sklearn" else None
     rows.project_(principal.whitening(n_axes), principal.mean)
-    dtype = torch.bfloat16 if settings.uses_bfloat16(rows.device) else torch.float32
-    return Decomposition(principal, literal or solve(rows, settings.seed, dtype, advance))
+    first = literal or _start(rows, settings, 0, one_start)
+    others = [_start(rows, settings, number, one_start) for number in range(1, settings.starts)]
+    if not others:
+        return Decomposition(principal, first)
+    grades = stability(first.rotation, [other.rotation for other in others])
+    passes = first.passes + sum(other.passes for other in others)
+    return Decomposition(principal, replace(first, passes=passes, stability=grades))
+
+
+def stability_of(
+    rows: Rows, lens: Lens, settings: Settings, encoder_precision: str = "fp32", advance: Advance = no_progress
+) -> NDArray[np.float64]:
+    """Grade the axes of an existing lens by `settings.starts` - 1 independent starts, and at least one.
+
+    `rows` holds the vectors of the words that it was fitted on, in random order, and is left whitened.
+    """
+    principal = principal_axes(rows, encoder_precision)
+    n_axes = min(lens.n_axes, principal.rank)
+    rows.project_(principal.whitening(n_axes), principal.mean)
+    numbers = range(1, max(settings.starts, 2))
+    witnesses = [_start(rows, settings, number, lambda done: advance(done / len(numbers))) for number in numbers]
+    axes = normalize(torch.tensor(lens.unmixing, dtype=torch.float64) @ principal.colouring(principal.rank).T)
+    return stability(axes[:, :n_axes], [witness.rotation for witness in witnesses])
+
+
+def _start(whitened: Rows, settings: Settings, number: int, advance: Advance) -> Solution:
+    seed = int(np.random.SeedSequence([settings.seed, number]).generate_state(1)[0])
+    dtype = torch.bfloat16 if settings.uses_bfloat16(whitened.device) else torch.float32
+    return solve(whitened, seed, dtype, advance)
 
 
 def _sklearn(rows: Rows, principal: PrincipalAxes, n_axes: int, seed: int, advance: Advance) -> Solution:
@@ -120,7 +167,9 @@ class ArrayFit(NamedTuple):
 def decompose_array(vectors: NDArray[np.floating], settings: Settings | None = None, device: str = "auto") -> ArrayFit:
     """Steps 3 and 4 for a words x dimension matrix in memory, with no warehouse."""
     settings = settings or Settings()
-    if vectors.ndim != 2 or not np.isfinite(vectors.sum()):
+    if settings.starts == 2:
+        settings = replace(settings, starts=1)  # the second start would change nothing that is returned
+    if vectors.ndim != 2 or not np.isfinite(vectors.sum(dtype=np.float64)):
         raise InputError("ICA needs a two-dimensional matrix of finite numbers.")
     row_of_word = shuffled_rows(len(vectors), settings.seed)
     rows = Workspace(choose_device(device)).matrix(*vectors.shape)

@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 import torch
+from numpy.typing import NDArray
 from torch import Tensor
 from torch.nn.functional import normalize, softplus
 
@@ -42,6 +43,7 @@ class Solution:
     rotation: Tensor  # axes x whitened dimensions, float64, on the CPU
     converged: bool
     passes: float
+    stability: NDArray[np.float64] | None = None  # of each row; None where no other start was made
 
 
 class _Optimum(NamedTuple):
