@@ -32,3 +32,8 @@ def format_layers(layers: Iterable[int]) -> str:
     runs = groupby(enumerate(sorted(layers)), key=lambda pair: pair[1] - pair[0])
     spans = [[layer for _, layer in run] for _, run in runs]
     return ",".join(f"{span[0]}-{span[-1]}" if len(span) > 1 else str(span[0]) for span in spans) or "none"
+
+
+def word_link_layer(ingested: Iterable[int], depth: int) -> int:
+    """The layer whose vectors link words. Translations lie closest about two thirds of the way up a model."""
+    return min(ingested, key=lambda layer: (abs(3 * layer - 2 * depth), layer))
