@@ -69,7 +69,7 @@ def ingest(
         )
         note(f"Taking the corpus as {'' if text.parallel else 'not '}parallel: {text.parallel_reason}.")
         checkpoint = Checkpoint.find(model, revision)
-        depth = checkpoint.config().num_hidden_layers
+        depth = checkpoint.outline().depth
         job = Encoding(checkpoint, tuple(choose_layers(layers, range(depth + 1), "the model has")), device)
         settings = {
             "revision": checkpoint.revision,
@@ -118,8 +118,8 @@ def _begin(
     tokenizer = load_tokenizer(job.checkpoint)
     for lang in corpus.langs:
         tokenizer.frame(lang)
-    config = job.checkpoint.config()
-    width = config.hidden_size
+    outline = job.checkpoint.outline()
+    width = outline.width
     table = build_word_table(corpus.sentences, tokenizer, words_a_shard(len(job.layers), width))
     if table.words.is_empty():
         raise InputError(f"{corpus.name} has no word that this model's tokenizer knows. Check the corpus.")
@@ -137,12 +137,13 @@ def _begin(
             {
                 "model": job.checkpoint.name,
                 "model_is_local": job.checkpoint.local,
+                "model_id": trial.model_id,
                 "corpus": corpus.name,
                 "langs": corpus.langs,
                 **settings,
                 "precision": trial.precision,
                 "device": trial.device,
-                "depth": config.num_hidden_layers,
+                "depth": outline.depth,
                 "dimension": trial.dimension,
                 "n_sentences": len(table.sentences),
                 "n_words": len(table.words),

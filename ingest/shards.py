@@ -27,6 +27,7 @@ class Trial:
     precision: str
     device: str
     dimension: int
+    model_id: str
 
 
 @dataclass(frozen=True)
@@ -50,7 +51,7 @@ class Encoding:
                 "Raise --memory-limit, or ingest fewer layers."
             )
         advance(1)
-        return Trial(precision, encoder.device.type, dimension)
+        return Trial(precision, encoder.device.type, dimension, encoder.model_id)
 
     def encode_shard(
         self, sentences: list[Sentence], words: pl.DataFrame, precision: str, shard: Draft, advance: Advance

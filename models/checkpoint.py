@@ -1,18 +1,33 @@
-"""Finds a model on the hub or in a folder, and loads its configuration, tokenizer and encoder."""
+"""Finds a model on the hub or in a folder, and loads its configuration, tokenizer and weights."""
 
 import hashlib
 import os
+import re
 import sys
+import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
+
+import torch
+import transformers
 
 from icadb.common.errors import InputError
+from icadb.models.stack import Stack
 
 _MODEL_FILE_SUFFIXES = {".json", ".safetensors", ".bin", ".model", ".txt"}
-_UNUSED_WEIGHTS = {"pooler", "decoder"}
+_HEAD_LOADERS = {
+    "translation": "AutoModelForSeq2SeqLM",
+    "masked": "AutoModelForMaskedLM",
+    "causal": "AutoModelForCausalLM",
+}
+# These may tie a head to their embeddings, so that no weight is missing, but were trained on without it.
+_OTHER_TASK = re.compile("Classification|QuestionAnswering|MultipleChoice")
+
+HeadKind = Literal["translation", "masked", "causal"]
 
 
 @dataclass(frozen=True)
@@ -41,35 +56,59 @@ class Checkpoint:
         return cls(str(name), Path(str(config)).parent.name, local=False)  # the cache's folder is the commit
 
     def config(self) -> Any:
-        from transformers import AutoConfig
-
-        return self._load(AutoConfig)
+        return self._load(transformers.AutoConfig)
 
     def tokenizer(self) -> Any:
-        from transformers import AutoTokenizer
-
-        tokenizer = self._load(AutoTokenizer)
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", ".*sacremoses")  # Marian asks for it, and tokenizes without it
+            tokenizer = self._load(transformers.AutoTokenizer)
         if len(tokenizer) <= len(tokenizer.added_tokens_decoder) + 1:  # transformers makes up an empty one
             raise InputError(f"{self.name} has no tokenizer files. Save its tokenizer in the same folder.")
         return tokenizer
 
-    def encoder(self) -> Any:
-        """The stack that reads the text, in float32. A translation model's decoder is never built."""
-        import torch
-        from transformers import AutoModel, AutoModelForTextEncoding
+    def outline(self) -> Stack:
+        """The stack's shape, from the configuration alone. It has no weights, and none are downloaded."""
+        return _outline(self)
 
-        config = self.config()
-        if hasattr(config, "decoder_layers"):
-            config.decoder_layers = 0
-        loader = AutoModelForTextEncoding if config.model_type in ("t5", "mt5", "umt5") else AutoModel
+    def stack(self) -> Stack:
+        """The stack that reads the text, in float32."""
+        loader, config = self._stack_loader()
         model, report = self._load(loader, config=config, dtype=torch.float32, output_loading_info=True)
-        missing = sorted(key for key in report["missing_keys"] if key.split(".")[0] not in _UNUSED_WEIGHTS)
-        if missing:
+        stack = Stack(model)
+        weights, used = model.state_dict(keep_vars=True), set(map(id, stack.weights()))
+        if missing := sorted(key for key in report["missing_keys"] if id(weights[key]) in used):
             raise InputError(
                 f"{self.name} lacks {len(missing)} of the model's weights, such as {missing[0]}, which "
                 "would be left random. Use a complete checkpoint."
             )
-        return (model.get_encoder() if config.is_encoder_decoder else model).eval()
+        return stack
+
+    def model_id(self) -> str:
+        """The same for every copy of the model, also one that `save_pretrained` wrote anew."""
+        return self.stack().weights_id()
+
+    def whole_model(self) -> Any:
+        """The model with its decoder and its trained head, in float32."""
+        config = self.config()
+        advice = "Use a translation, masked or causal language model that was saved with its head."
+        if other_task := [name for name in config.architectures or () if _OTHER_TASK.search(name)]:
+            raise InputError(f"{self.name} is a {other_task[0]}, and has no trained head that writes words. {advice}")
+        loader = getattr(transformers, _HEAD_LOADERS[head_kind(config)])
+        model, report = self._load(loader, config=config, dtype=torch.float32, output_loading_info=True)
+        if missing := sorted(report["missing_keys"]):
+            raise InputError(
+                f"{self.name} has no trained head that writes words: it lacks {len(missing)} weights, such as "
+                f"{missing[0]}, which would be left random. {advice}"
+            )
+        return model.requires_grad_(False)
+
+    def _stack_loader(self) -> tuple[Any, Any]:
+        """The class and configuration that build least beside the stack."""
+        config = self.config()
+        if hasattr(config, "decoder_layers"):
+            config.decoder_layers = 0
+        encoder_alone = config.model_type in ("t5", "mt5", "umt5")
+        return transformers.AutoModelForTextEncoding if encoder_alone else transformers.AutoModel, config
 
     def _load(self, loader: Any, **options: Any) -> Any:
         with _loading(self.name):
@@ -77,14 +116,30 @@ class Checkpoint:
             return loader.from_pretrained(self.name, revision=revision, trust_remote_code=False, **options)
 
 
-def is_decoder_only(config: Any) -> bool:
+def head_kind(config: Any) -> HeadKind:
+    """What the model's head predicts: a translation, a masked word, or the next word."""
     from transformers.models.auto import modeling_auto as kinds
 
-    return (
-        not config.is_encoder_decoder
-        and config.model_type in kinds.MODEL_FOR_CAUSAL_LM_MAPPING_NAMES
-        and config.model_type not in kinds.MODEL_FOR_MASKED_LM_MAPPING_NAMES
-    )
+    if config.is_encoder_decoder:
+        return "translation"
+    if config.model_type in kinds.MODEL_FOR_MASKED_LM_MAPPING_NAMES or getattr(config, "attn_type", None) == "bi":
+        return "masked"  # XLNet, the second case, reads both ways
+    types = {config.model_type, config.get_text_config().model_type}
+    return "causal" if types & kinds.MODEL_FOR_CAUSAL_LM_MAPPING_NAMES.keys() else "masked"
+
+
+@lru_cache(maxsize=2)
+def _outline(checkpoint: Checkpoint) -> Stack:
+    loader, config = checkpoint._stack_loader()
+    with _loading(checkpoint.name), torch.device("meta"):
+        model = loader.from_config(config, trust_remote_code=False)
+    try:
+        return Stack(model)
+    except AttributeError as error:
+        raise InputError(
+            f"{checkpoint.name} is a {config.model_type} model, in which icadb finds no single stack of layers "
+            "that reads text. Use a translation, masked or causal language model."
+        ) from error
 
 
 def _digest(folder: Path) -> str:

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, suppress
 from functools import lru_cache, partial
-from typing import Any
 
 import numpy as np
 import torch
@@ -31,11 +30,12 @@ class Encoder:
         self.tokenizer = load_tokenizer(checkpoint)
         self.device = choose_device(device)
         self._layers = layers
-        self._model = checkpoint.encoder()
-        self._blocks = self._find_blocks()
-        if self._blocks is not None:
-            del self._blocks[max(layers) + 1 :]
-        self._model.to(self.device)
+        self._stack = checkpoint.stack()
+        self.model_id = self._stack.weights_id()
+        self._hooked = self._stack.has_sites()
+        if self._hooked and self._stack.blocks is not None:
+            del self._stack.blocks[max(layers) + 1 :]
+        self._stack.module.to(self.device)
 
     def word_vectors(self, sentences: Sequence[Aligned], precision: str, advance: Advance = no_progress) -> Vectors:
         """One row per word, in the order of the sentences."""
@@ -84,50 +84,22 @@ class Encoder:
         for row, window in enumerate(batch):
             ids[row, : len(window.ids)] = torch.tensor(window.ids)
             mask[row, : len(window.ids)] = 1
-        self._run(ids.to(self.device), mask.to(self.device), self._blocks, self._layers, collect)
-
-    def _run(
-        self,
-        ids: torch.Tensor,
-        mask: torch.Tensor,
-        blocks: torch.nn.ModuleList | None,
-        layers: Sequence[int],
-        collect: Callable[[int, torch.Tensor], None],
-    ) -> None:
-        """Layer i is the input of block i, and the last layer is the model's output."""
-        options = {"use_cache": False} if self.tokenizer.decoder_only else {}
-        run = partial(self._model, input_ids=ids, attention_mask=mask, **options)
-        if blocks is None:
-            states = run(output_hidden_states=True).hidden_states
-            for layer in layers:
+        ids, mask = ids.to(self.device), mask.to(self.device)
+        if not self._hooked:
+            states = self._stack.run(ids, mask, output_hidden_states=True).hidden_states
+            for layer in self._layers:
                 collect(layer, states[layer][:, : ids.shape[1]])
             return
 
-        def intercept(layer: int, block: object, args: tuple[Any, ...], kwargs: dict[str, Any]) -> None:
-            collect(layer, args[0] if args else kwargs["hidden_states"])
-            if layer == layers[-1]:
+        def read(layer: int, states: torch.Tensor) -> None:
+            collect(layer, states)
+            if layer == self._layers[-1]:
                 raise _LastLayerReached
 
         with ExitStack() as hooks, suppress(_LastLayerReached):
-            for layer in layers:
-                if layer < len(blocks):
-                    hook = blocks[layer].register_forward_pre_hook(partial(intercept, layer), with_kwargs=True)
-                    hooks.callback(hook.remove)
-            collect(layers[-1], run().last_hidden_state)
-
-    def _find_blocks(self) -> torch.nn.ModuleList | None:
-        """The stack of blocks, if hooks on it give exactly the model's own hidden states (ALBERT's do not)."""
-        depth = self._model.config.num_hidden_layers
-        stacks = (m for m in self._model.modules() if isinstance(m, torch.nn.ModuleList) and len(m) == depth)
-        blocks = next(stacks, None)
-        ids = torch.arange(5, 9)[None]
-        hooked: dict[int, torch.Tensor] = {}
-        official: dict[int, torch.Tensor] = {}
-        with torch.no_grad():
-            self._run(ids, torch.ones_like(ids), blocks, self._layers, hooked.__setitem__)
-            self._run(ids, torch.ones_like(ids), None, self._layers, official.__setitem__)
-        same = all(layer in hooked and torch.equal(hooked[layer], states) for layer, states in official.items())
-        return blocks if same else None
+            for layer in self._layers:
+                hooks.enter_context(self._stack.at(layer, partial(read, layer)))
+            self._stack.run(ids, mask)
 
 
 class _Bags:

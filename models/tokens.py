@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from icadb.common.errors import InputError
 from icadb.common.languages import match_language
 from icadb.common.text import Sentence
-from icadb.models.checkpoint import Checkpoint, is_decoder_only
+from icadb.models.checkpoint import Checkpoint, head_kind
 
 _LEADING_BLANKS = regex.compile(r"[\s\p{C}]*")
 _WORD_CHARACTER = regex.compile(r"[\p{L}\p{N}\p{M}]")
@@ -41,15 +41,16 @@ class Frame(NamedTuple):
 
 class Tokenizer:
     def __init__(self, checkpoint: Checkpoint) -> None:
-        config = checkpoint.config()
+        config = checkpoint.outline().config
         self._name = checkpoint.name
-        self._tokenizer = tokenizer = checkpoint.tokenizer()
-        if not tokenizer.is_fast and not hasattr(tokenizer, "sp_model"):
+        self.hf = tokenizer = checkpoint.tokenizer()
+        self._sentencepiece: Any = getattr(tokenizer, "spm_source", None) or getattr(tokenizer, "sp_model", None)
+        if not tokenizer.is_fast and self._sentencepiece is None:
             raise InputError(
                 f"The tokenizer of {self._name} gives no character offsets, so tokens cannot be matched "
                 "to words. Use a model with a fast or a sentencepiece tokenizer."
             )
-        self.decoder_only = is_decoder_only(config)
+        self.decoder_only = head_kind(checkpoint.config()) == "causal"
         self.window = _window(config, tokenizer)
         self.pad_id = int(tokenizer.pad_token_id or 0)
         self._special_ids = set(tokenizer.all_special_ids)
@@ -58,17 +59,31 @@ class Tokenizer:
 
     def frame(self, lang: str) -> Frame:
         if lang not in self._frames:
-            self._set_language(lang)
-            bare = self._tokenizer("a", add_special_tokens=False)["input_ids"]
-            framed = self._tokenizer("a")["input_ids"]
+            if code := self.language_code(lang):
+                self.hf.src_lang = code  # as a keyword of the call, it would be ignored
+            bare = self.hf("a", add_special_tokens=False)["input_ids"]
+            framed = self.hf("a")["input_ids"]
             start = next(i for i in range(len(framed)) if framed[i : i + len(bare)] == bare)
             prefix = framed[:start]
             if self.decoder_only and not prefix:
                 # The first position is an attention sink of huge norm; no word should sit there.
-                openers = (self._tokenizer.bos_token_id, self._tokenizer.eos_token_id)
+                openers = (self.hf.bos_token_id, self.hf.eos_token_id)
                 prefix = [opener for opener in openers if opener is not None][:1]
             self._frames[lang] = Frame(prefix, framed[start + len(bare) :])
         return self._frames[lang]
+
+    def language_code(self, lang: str) -> str | None:
+        """The model's own name for a language, such as `jpn_Jpan`. None where it has no language tokens."""
+        if not hasattr(self.hf, "src_lang"):
+            return None
+        codes = list(getattr(self.hf, "lang_code_to_id", None) or self._language_tokens())
+        code = match_language(lang, codes)
+        if code is None:
+            raise InputError(
+                f"{self._name} has no language token for {lang!r}. Leave that language out with --langs. "
+                f"The model has: {', '.join(sorted(codes))}."
+            )
+        return code
 
     def tokenize(self, sentences: Sequence[Sentence]) -> Iterator[Tokens]:
         for first in range(0, len(sentences), _SENTENCES_A_CALL):
@@ -80,8 +95,8 @@ class Tokenizer:
                 yield tokens._replace(spans=tokens.spans + len(text) - len(rest))
 
     def _encode(self, texts: list[str]) -> Iterator[tuple[list[int], list[tuple[int, int]]]]:
-        if self._tokenizer.is_fast:
-            batch = self._tokenizer(
+        if self.hf.is_fast:
+            batch = self.hf(
                 texts,
                 add_special_tokens=False,
                 return_offsets_mapping=True,
@@ -91,9 +106,9 @@ class Tokenizer:
             yield from zip(batch["input_ids"], batch["offset_mapping"], strict=True)
             return
         for text in texts:
-            # M2M100's vocabulary is not in sentencepiece's order, so only the pieces are taken from it.
-            encoded = self._tokenizer.sp_model.encode(text, return_type="offset_mapping")
-            yield self._tokenizer.convert_tokens_to_ids(encoded["pieces"]), encoded["offsets"]
+            # M2M100's and Marian's vocabularies are not in sentencepiece's order, so it gives only the pieces.
+            encoded = self._sentencepiece.encode(text, return_type="offset_mapping")
+            yield self.hf.convert_tokens_to_ids(encoded["pieces"]), encoded["offsets"]
 
     def _classify(self, text: str, ids: list[int], spans: list[tuple[int, int]]) -> Tokens:
         pieces = [self._piece(token_id) for token_id in ids]
@@ -108,24 +123,12 @@ class Tokenizer:
         """The token's text, or nothing if it is special, unknown, blank or symbols alone."""
         if token_id in self._special_ids:
             return ""
-        token = self._tokenizer.convert_ids_to_tokens(token_id)
-        piece: str = self._tokenizer.convert_tokens_to_string([token])
+        token = self.hf.convert_ids_to_tokens(token_id)
+        piece: str = self.hf.convert_tokens_to_string([token])
         return piece if _WORD_CHARACTER.search(piece) or _PART_OF_A_CHARACTER in piece else ""
 
-    def _set_language(self, lang: str) -> None:
-        if not hasattr(self._tokenizer, "src_lang"):
-            return
-        codes = list(getattr(self._tokenizer, "lang_code_to_id", None) or self._language_tokens())
-        code = match_language(lang, codes)
-        if code is None:
-            raise InputError(
-                f"{self._name} has no language token for {lang!r}. Leave that language out with --langs. "
-                f"The model has: {', '.join(sorted(codes))}."
-            )
-        self._tokenizer.src_lang = code  # as a keyword of the call, it would be ignored
-
     def _language_tokens(self) -> list[str]:
-        return [token for token in self._tokenizer.get_vocab() if _LANGUAGE_TOKEN.fullmatch(token)]
+        return [token for token in self.hf.get_vocab() if _LANGUAGE_TOKEN.fullmatch(token)]
 
 
 def _whole_characters(text: str, piece: str, start: int, end: int) -> tuple[int, int]:
@@ -150,7 +153,7 @@ def _letters(text: str) -> str:
 
 def _window(config: Any, tokenizer: Any) -> int:
     """How many tokens the model takes at once, special ones included."""
-    positions = getattr(config, "max_position_embeddings", None) or 514
+    positions = max(getattr(config, "max_position_embeddings", None) or 0, 0) or 514  # XLNet says -1 for no limit
     if tokenizer.model_max_length <= positions:
         return int(tokenizer.model_max_length)
     return int(positions) - 2  # RoBERTa's family reserves two positions

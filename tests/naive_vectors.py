@@ -23,6 +23,8 @@ def _tokens(tokenizer, text, lang):
     blanks = next((i for i, c in enumerate(text) if unicodedata.category(c)[0] not in "CZ"), len(text))
     encoded = tokenizer(text[blanks:], return_offsets_mapping=tokenizer.is_fast, split_special_tokens=True)
     ids = encoded["input_ids"]
+    if isinstance(tokenizer, tf.MarianTokenizer):
+        return ids, [*_spans_by_normalising(tokenizer.spm_source, text, blanks), (0, 0)]
     if not tokenizer.is_fast:
         return ids, [(0, 0), *_spans_by_normalising(tokenizer.sp_model, text, blanks), (0, 0)]
     spans = [(start + blanks, end + blanks) for start, end in encoded["offset_mapping"]]

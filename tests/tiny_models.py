@@ -2,6 +2,7 @@
 
 import io
 import json
+import warnings
 from functools import cache
 from importlib.resources import files
 
@@ -12,7 +13,7 @@ import transformers as tf
 
 LANGS = ("de", "en", "fr", "ja", "ru")
 WIDTH, DEPTH, WINDOW = 32, 3, 96
-FAMILIES = ("bert", "xlmr", "m2m100", "nllb", "mbart", "t5", "gpt2", "llama", "albert")
+FAMILIES = ("bert", "xlmr", "m2m100", "nllb", "mbart", "marian", "t5", "gpt2", "llama", "albert")
 UNKNOWN_PIECE = "▁the"
 
 _BERT = {"hidden_size": WIDTH, "num_hidden_layers": DEPTH, "num_attention_heads": 2, "intermediate_size": 48}
@@ -68,6 +69,20 @@ def _m2m100_tokenizer(folder):
     return tf.M2M100Tokenizer(str(folder / "vocab.json"), str(folder / "sentencepiece.bpe.model"))
 
 
+def _marian_tokenizer(folder):
+    """Like the real one: a sentencepiece model for each side, and one vocabulary for both."""
+    pieces = set()
+    for side, kind in (("source", "unigram"), ("target", "bpe")):
+        (folder / f"{side}.spm").write_bytes(_sentencepiece(kind))
+        processor = sentencepiece.SentencePieceProcessor(model_proto=_sentencepiece(kind))
+        pieces |= {processor.id_to_piece(index) for index in range(3, len(processor))}
+    vocabulary = {piece: index for index, piece in enumerate(["</s>", "<unk>", *sorted(pieces), "<pad>"])}
+    (folder / "vocab.json").write_text(json.dumps(vocabulary))
+    paths = [str(folder / name) for name in ("source.spm", "target.spm", "vocab.json")]
+    with warnings.catch_warnings(action="ignore"):  # it recommends sacremoses
+        return tf.MarianTokenizer(*paths, source_lang="en", target_lang="de")
+
+
 def _wordpiece_tokenizer():
     trained = tokenizers.BertWordPieceTokenizer(lowercase=True)
     trained.train_from_iterator(_training_text(), vocab_size=4000, limit_alphabet=2000, show_progress=False)
@@ -88,6 +103,8 @@ def _tokenizer(family, folder):
         return _byte_tokenizer()
     if family == "m2m100":
         return _m2m100_tokenizer(folder)
+    if family == "marian":
+        return _marian_tokenizer(folder)
     if family == "llama":
         model = _sentencepiece("bpe", byte_fallback=True, normalization_rule_name="identity")
         return _converted(folder, tf.LlamaTokenizer, "tokenizer.model", model)
@@ -117,6 +134,9 @@ def _model(family, size):
         return tf.M2M100ForConditionalGeneration(tf.M2M100Config(vocab_size=size, scale_embedding=True, **_BART))
     if family == "mbart":
         return tf.MBartForConditionalGeneration(tf.MBartConfig(vocab_size=size, **_BART))
+    if family == "marian":
+        config = tf.MarianConfig(vocab_size=size, pad_token_id=1, decoder_start_token_id=1, **_BART)
+        return tf.MarianMTModel(config)
     if family == "t5":
         config = tf.T5Config(vocab_size=size, d_model=WIDTH, d_kv=16, d_ff=48, num_layers=DEPTH, num_heads=2)
         return tf.T5ForConditionalGeneration(config)
@@ -126,13 +146,30 @@ def _model(family, size):
     return tf.LlamaForCausalLM(tf.LlamaConfig(vocab_size=size, max_position_embeddings=WINDOW, **_BERT))
 
 
-def build(family, folder):
-    """Save the model in `folder`, and return it with its tokenizer."""
+def _enliven(model, tokenizer):
+    """As in a trained model, the output depends on the input, and generation knows its special tokens."""
+    ids = {name: getattr(tokenizer, name) for name in ("pad_token_id", "eos_token_id")}
+    if model.config.is_encoder_decoder:
+        starts_with_pad = model.config.model_type in ("t5", "marian")
+        ids["decoder_start_token_id"] = ids["pad_token_id" if starts_with_pad else "eos_token_id"]
+    model.config.update(ids)
+    if model.can_generate():
+        model.generation_config = tf.GenerationConfig(**ids)
+    for weight in model.parameters():
+        if weight.ndim == 2 and weight.requires_grad:
+            torch.nn.init.normal_(weight, std=0.25)
+
+
+def build(name, folder):
+    """Save the model in `folder`, and return it with its tokenizer. `name` is a family, or `lively FAMILY`."""
+    family = name.removeprefix("lively ")
     tokenizer = _tokenizer(family, folder)
     tokenizer.model_max_length = WINDOW
     tokenizer.save_pretrained(folder)
     torch.manual_seed(0)
     model = _model(family, len(tokenizer) + 120).eval()
+    if name != family:
+        _enliven(model, tokenizer)
     if family == "m2m100":
         model.config.save_pretrained(folder)
         torch.save(model.state_dict(), folder / "pytorch_model.bin")
