@@ -1,11 +1,13 @@
 """HTML pages that work offline, and Altair charts for notebooks and papers. Nothing here imports torch."""
 
-from icadb.reports.axis_charts import distribution_chart, grid_chart, heatmap_chart
+from icadb.reports.axis_charts import distribution_chart
 from icadb.reports.comparison import comparison_chart, shared_axes_chart, write_comparison
+from icadb.reports.curves import trend_chart
 from icadb.reports.explanation import explanation_chart, write_explanation
 from icadb.reports.explorer import write_report
 from icadb.reports.figures import save_figure
-from icadb.reports.layer_charts import kinds_chart, skewness_chart, trend_chart
+from icadb.reports.heatmaps import grid_chart, heatmap_chart
+from icadb.reports.layer_charts import kinds_chart, skewness_chart
 from icadb.reports.lineage_charts import lifespans_chart, lineages_chart, links_chart, similarity_chart
 
 __all__ = [

@@ -5,24 +5,21 @@ from pathlib import Path
 import altair as alt
 import polars as pl
 
-from icadb.common.layers import Layers, choose_layers
+from icadb.common.layers import Layers
 from icadb.queries.comparison import SHARED_CORRELATION, Comparison
-from icadb.reports.layer_charts import bars, curves
+from icadb.reports.curves import curves
 from icadb.reports.pages import Destination, write_page
-from icadb.reports.statements import statement
-from icadb.reports.theme import BLUE, ORANGE, Chart, drawable, finish
+from icadb.reports.shapes import bars
+from icadb.reports.theme import BLUE, Chart, finish
 
 _MATCHES_SHOWN = 25
 
 
 def comparison_chart(comparison: Comparison, layers: Layers = "all") -> Chart:
     """Both warehouses' form share and translation score by layer."""
-    a, b = drawable(pl.Series([f"A: {comparison.names[0]}", f"B: {comparison.names[1]}"]))
-    rows = comparison.curves.filter(basis="ica").with_columns(series=pl.col("side").replace({"a": a, "b": b}))
-    chosen = choose_layers(layers, sorted(set(rows["layer"])), "the warehouses have fitted")
-    rows = rows.filter(pl.col("layer").is_in(chosen))
-    sql = statement("trend", layers=chosen)
-    return curves(rows, {a: BLUE, b: ORANGE}, f"-- Run in each warehouse; the chart shows basis = 'ica'.\n{sql}")
+    names = {"a": f"A: {comparison.names[0]}", "b": f"B: {comparison.names[1]}"}
+    rows = comparison.curves.filter(basis="ica").with_columns(series=pl.col("side").replace(names))
+    return curves(rows, layers, "\n-- Run it in each warehouse.")
 
 
 def shared_axes_chart(comparison: Comparison) -> Chart:

@@ -4,12 +4,15 @@ from pathlib import Path
 
 from icadb.common.layers import format_layers
 from icadb.queries import finding, layer_summary
-from icadb.reports.axis_charts import PAPER_AXES, PAPER_WORDS, distribution_chart, grid_chart, heatmap_chart
+from icadb.reports.axis_charts import distribution_chart
+from icadb.reports.curves import trend_chart
 from icadb.reports.explorer_data import explorer_data
-from icadb.reports.layer_charts import kinds_chart, skewness_chart, trend_chart
-from icadb.reports.lineage_charts import NothingToDraw, lifespans_chart, lineages_chart, links_chart, similarity_chart
+from icadb.reports.heatmaps import PAPER_WORDS, grid_chart, heatmap_chart
+from icadb.reports.layer_charts import kinds_chart, skewness_chart
+from icadb.reports.lineage_charts import lifespans_chart, lineages_chart, links_chart, similarity_chart
 from icadb.reports.pages import Destination, write_page
 from icadb.reports.statements import statement
+from icadb.reports.theme import NothingToDraw
 from icadb.warehouse import Location, open_warehouse
 from icadb.warehouse.manifest import TOP_WORDS
 
@@ -48,7 +51,7 @@ def write_report(warehouse: Location, out: Destination, *, sentences: bool = Tru
     data["openingLayer"] = opening_layer
     data["unlinkedLayers"] = store.dataset.unlinked_layers()
     data["sql"] = {
-        name: statement(name, n_axes=PAPER_AXES, n_words=PAPER_WORDS)
+        name: statement(name, n_words=PAPER_WORDS)
         for name in ("heatmap", "distribution", "axis_sentences", "axis_quantiles")
     }
     return write_page(

@@ -1,54 +1,13 @@
-"""Charts of how the axes of a layer differ from those of another: form and meaning, kinds, skewness."""
+"""Charts of how the axes of a layer differ from those of another: their kinds and their skewness."""
 
 import altair as alt
 import polars as pl
 
 from icadb.common.layers import Layers
+from icadb.reports.shapes import bars
 from icadb.reports.statements import run_on_layers
-from icadb.reports.theme import BLUE, BLUES, HEIGHT, KIND_COLOURS, MUTED, WIDTH, Chart, colours, finish, kind_colour
+from icadb.reports.theme import BLUES, HEIGHT, KIND_COLOURS, MUTED, WIDTH, Chart, finish, kind_colour
 from icadb.warehouse import Location
-
-_MEASURE_TITLES = {"form_share": "Spelling: form share", "translation_score": "Meaning: translation score"}
-
-
-def trend_chart(warehouse: Location, layers: Layers = "all") -> Chart:
-    """Form share and translation score by layer, with 95% intervals, for ICA and for PCA."""
-    rows, sql = run_on_layers("trend", warehouse, layers)
-    rows = rows.with_columns(series=pl.col("basis").replace({"ica": "ICA axes", "pca": "PCA axes (baseline)"}))
-    return curves(rows, {"ICA axes": BLUE, "PCA axes (baseline)": MUTED}, sql)
-
-
-def curves(rows: pl.DataFrame, series_colours: dict[str, str], sql: str) -> Chart:
-    """A panel for each measure. `rows` has the columns of `layer_measures`, and `series`."""
-    rows = rows.filter(pl.col("measure").is_in(list(_MEASURE_TITLES)))
-    rows = rows.with_columns(pl.col("measure").replace(_MEASURE_TITLES))
-    layers = sorted(set(rows["layer"]))
-    base = alt.Chart().encode(
-        alt.X("layer:Q", title="Layer")
-        .scale(domain=[layers[0] - 0.4, layers[-1] + 0.4], nice=False, zero=False)
-        .axis(values=layers, format="d", tickCount=len(layers) + 1),
-        alt.Color("series:N", title=None, scale=colours(series_colours)).legend(
-            labelLimit=300, symbolOpacity=1, symbolType="stroke", symbolSize=500, symbolStrokeWidth=2
-        ),
-    )
-    interval = base.encode(alt.Y("low:Q", title="Mean over axes"), alt.Y2("high"))
-    means = base.encode(alt.Y("mean:Q"))
-    dashes = alt.StrokeDash("series:N", title=None).scale(domain=list(series_colours), range=[[1, 0], [5, 3]])
-    numbers = [alt.Tooltip(f"{name}:Q", format=".3f") for name in ("mean", "low", "high")]
-    panel = alt.LayerChart(
-        layer=[
-            interval.mark_area(opacity=0.16),
-            interval.mark_rule(),
-            means.mark_line(strokeWidth=2).encode(dashes),
-            means.mark_circle(size=36, opacity=1).encode(tooltip=["series:N", "layer:O", *numbers]),
-        ],
-        width=WIDTH,
-        height=HEIGHT,
-    )
-    measure = alt.Facet("measure:N", sort=list(_MEASURE_TITLES.values())).header(labelAnchor="start")
-    chart = panel.facet(measure, columns=2, data=alt.NamedData("rows"), spacing=28)
-    chart = chart.resolve_axis(x="independent", y="independent")
-    return finish(chart, rows, "Form share and translation score by layer", sql)
 
 
 def kinds_chart(warehouse: Location, layers: Layers = "all") -> Chart:
@@ -77,9 +36,3 @@ def skewness_chart(warehouse: Location, layers: Layers = "all") -> Chart:
         base.mark_tick(color=BLUES[3], size=size, thickness=2, opacity=1).encode(alt.Y("median:Q")),
     ]
     return finish(alt.LayerChart(layer=marks, width=WIDTH, height=HEIGHT), rows, "Skewness of axes by layer", sql)
-
-
-def bars(count: int) -> alt.Chart:
-    """A bar chart whose bars stay slim when there are few."""
-    width = alt.RelativeBandSize(min(0.85, 0.14 * count))
-    return alt.Chart(mark=alt.MarkDef("bar", width=width, stroke="white", strokeWidth=0.5), width=WIDTH, height=HEIGHT)

@@ -3,18 +3,11 @@
 import altair as alt
 import polars as pl
 
-from icadb.common.errors import InputError
 from icadb.common.layers import Layers
-from icadb.reports.layer_charts import bars
+from icadb.reports.shapes import bars, matrix
 from icadb.reports.statements import fitted, run_on_layers
-from icadb.reports.theme import BLUE, BLUES, GREY, INK, ORANGE, RULE, WIDTH, Chart, colours, finish
+from icadb.reports.theme import BLUE, BLUES, GREY, ORANGE, RULE, Chart, NothingToDraw, colours, finish
 from icadb.warehouse import Location
-
-_MOST_LAYERS_WITH_NUMBERS = 13
-
-
-class NothingToDraw(InputError):
-    """The warehouse lacks what a chart needs. The report shows the message in the chart's place."""
 
 
 def links_chart(warehouse: Location, layers: Layers = "all") -> Chart:
@@ -23,9 +16,9 @@ def links_chart(warehouse: Location, layers: Layers = "all") -> Chart:
     rows = rows.with_columns(pair=pl.format("{}–{}", "layer", "next_layer"))
     strengths = {"0.9–1.0": BLUES[3], "0.7–0.9": BLUES[2], "0.5–0.7": BLUES[1], "0.0–0.5": RULE}
     chart = bars(rows["pair"].n_unique()).encode(
-        alt.X("pair:O", title="Layers", sort=rows["pair"].unique(maintain_order=True).to_list()).axis(labelFontSize=11),
+        alt.X("pair:O", title="Layers", sort=rows["pair"].unique(maintain_order=True).to_list()),
         alt.Y("links:Q", title="Matched axes"),
-        alt.Color("strength:N", title="|r| of the match", scale=colours(strengths)),
+        alt.Color("strength:N", title="|r| of the match", scale=colours(strengths)).legend(columnPadding=4),
         alt.Order("strength:N", sort="descending"),
         tooltip=["layer:O", "next_layer:O", "strength:N", "links:Q"],
     )
@@ -59,9 +52,7 @@ def lifespans_chart(warehouse: Location, layers: Layers = "all") -> Chart:
         alt.Y("first_layer:O", title="Born in layer"),
         tooltip=["first_layer:O", "last_layer:O", "lineages:Q"],
     )
-    most = max(rows["lineages"])
-    scale = alt.Scale(type="sqrt", domain=[0, most], range=BLUES, interpolate="lab")
-    chart = _matrix(base, "lineages", scale, dark_from=0.5 * most, format="d", size=rows["last_layer"].n_unique())
+    chart = matrix(base, "lineages", "Lineages", max(rows["lineages"]), _height(rows["last_layer"]), counts=True)
     return finish(chart, rows, "Lineages by first and last layer", sql)
 
 
@@ -74,8 +65,7 @@ def similarity_chart(warehouse: Location, layers: Layers = "all") -> Chart:
         alt.Y("layer:O", title="Layer"),
         tooltip=["measure:N", "layer:O", "other_layer:O", alt.Tooltip("value:Q", format=".3f")],
     )
-    scale = alt.Scale(domain=[0, 1], range=BLUES, interpolate="lab")
-    panel = _matrix(base, "value", scale, dark_from=0.72, format=".2f", size=rows["layer"].n_unique())
+    panel = matrix(base, "value", "Similarity", 1, _height(rows["layer"]))
     measure = alt.Facet("measure:N").header(labelAnchor="start")
     chart = panel.facet(measure, columns=2, data=alt.NamedData("rows"), spacing=28)
     return finish(chart.resolve_axis(x="independent", y="independent"), rows, "Similarity of every two layers", sql)
@@ -90,12 +80,5 @@ def _across_layers(name: str, warehouse: Location, layers: Layers) -> tuple[pl.D
     return rows, sql
 
 
-def _matrix(base: alt.Chart, field: str, scale: alt.Scale, dark_from: float, format: str, size: int) -> alt.LayerChart:
-    numbered = size <= _MOST_LAYERS_WITH_NUMBERS
-    shade = alt.Color(f"{field}:Q", scale=scale, title=None, legend=None if numbered else alt.Undefined)
-    marks = [base.mark_rect(stroke="white").encode(shade)]
-    if numbered:
-        ink = alt.when(alt.datum[field] >= dark_from).then(alt.value("white")).otherwise(alt.value(INK))
-        font_size = alt.ExprRef("min(12, bandwidth('x') * 0.42)")
-        marks.append(base.mark_text(fontSize=font_size).encode(alt.Text(f"{field}:Q", format=format), color=ink))
-    return alt.LayerChart(layer=marks, width=WIDTH, height=min(300, 56 * size))
+def _height(layers: pl.Series) -> int:
+    return min(260, 56 * layers.n_unique())

@@ -13,11 +13,10 @@ from icadb.common.layers import Layers, choose_layers
 from icadb.warehouse import Location, open_warehouse
 
 
-def statement(name: str, **numbers: int | Iterable[int]) -> str:
-    """A `$name` that is given no number stays, for the page to fill in."""
+def statement(name: str, **values: int | Iterable[int] | Iterable[str]) -> str:
+    """A `$name` that is given no value stays, for the page to fill in."""
     text = (Path(__file__).parent / "sql" / f"{name}.sql").read_text(encoding="utf-8")
-    lists = {key: value if isinstance(value, Iterable) else [value] for key, value in numbers.items()}
-    return Template(text.strip()).safe_substitute({key: ", ".join(f"{n:d}" for n in lists[key]) for key in lists})
+    return Template(text.strip()).safe_substitute({key: _literals(value) for key, value in values.items()})
 
 
 def fitted(warehouse: Location, layers: Layers) -> list[int]:
@@ -29,3 +28,8 @@ def run_on_layers(name: str, warehouse: Location, layers: Layers) -> tuple[pl.Da
     store = open_warehouse(warehouse)
     sql = statement(name, layers=fitted(store, layers))
     return store.sql(sql), sql
+
+
+def _literals(values: int | Iterable[int] | Iterable[str]) -> str:
+    listed = values if isinstance(values, Iterable) else [values]
+    return ", ".join("'" + item.replace("'", "''") + "'" if isinstance(item, str) else f"{item:d}" for item in listed)

@@ -1,6 +1,8 @@
 """Charts in Python, and `icadb figure`."""
 
 import json
+import re
+from itertools import combinations
 from xml.etree import ElementTree
 
 import polars as pl
@@ -8,8 +10,9 @@ import pytest
 from fontTools.fontBuilder import FontBuilder
 from planted import planted_warehouse
 
-from icadb import queries, reports
-from icadb.reports import fonts
+from icadb import analysis, queries, reports
+from icadb.common.stability import UNSTABLE_BELOW
+from icadb.reports import fonts, theme
 
 
 @pytest.fixture
@@ -42,6 +45,14 @@ def texts_of(svg):
     return set(ElementTree.parse(svg).getroot().itertext())
 
 
+def in_points(svg):
+    """A figure's width, and the size of its smallest text."""
+    root = ElementTree.parse(svg).getroot()
+    width = float(root.get("width").removesuffix("pt"))
+    sizes = [float(text.get("font-size").removesuffix("px")) for text in root.findall(".//{*}text")]
+    return width, min(sizes) * width / float(root.get("viewBox").split()[2])
+
+
 @pytest.mark.parametrize(
     ("name", "options", "text"),
     [
@@ -59,12 +70,34 @@ def texts_of(svg):
         ("shared-axes", ["--against"], "Shared axes"),
     ],
 )
-def test_every_figure_is_drawn(figure, fitted, font_folder, tmp_path, name, options, text):
+def test_every_figure_fits_a_column_with_text_of_seven_points(
+    figure, fitted, font_folder, tmp_path, name, options, text
+):
     install_font(font_folder / "all.ttf", map(chr, range(0x2300)))
     against = [fitted.layout.root] if "--against" in options else []
-    result = figure(name, tmp_path / "figure.svg", *options, *against)
+    result = figure(name, tmp_path / "figure.svg", "--width", "column", *options, *against)
     assert result.exit_code == 0, result.output
     assert text in texts_of(tmp_path / "figure.svg")
+    width, smallest_text = in_points(tmp_path / "figure.svg")
+    assert width == 218 and smallest_text >= 7
+
+
+def test_a_wider_figure_sets_its_panels_side_by_side_in_the_same_type(figure, tmp_path):
+    figure("trend", tmp_path / "page.svg", "--width", "page")
+    assert in_points(tmp_path / "page.svg") == (453, pytest.approx(8, abs=0.1))
+    figure("trend", tmp_path / "trend.pdf", "--width", "250")
+    assert re.search(rb"/MediaBox \[0 0 250 ", (tmp_path / "trend.pdf").read_bytes())
+    for width, columns in (("page", 2), ("column", 1)):
+        figure("trend", tmp_path / "trend.json", "--width", width)
+        assert json.loads((tmp_path / "trend.json").read_text(encoding="utf-8"))["columns"] == columns
+
+
+def test_kinds_differ_in_greyscale():
+    def lightness(colour):
+        red, green, blue = ((channel / 255) ** 2.2 for channel in bytes.fromhex(colour[1:]))
+        return 116 * (0.2126 * red + 0.7152 * green + 0.0722 * blue) ** (1 / 3) - 16
+
+    assert min(abs(a - b) for a, b in combinations(map(lightness, theme.KIND_COLOURS.values()), 2)) > 7
 
 
 @pytest.mark.parametrize(("suffix", "start"), [("png", b"\x89PNG"), ("PDF", b"%PDF"), ("json", b"{")])
@@ -89,6 +122,34 @@ def test_a_heatmap_of_named_axes_shows_their_words_and_scores(fitted):
         own, top = rows.filter(pl.col("place").is_in(places), axis=axis), queries.top(fitted, 2, axis, 3)
         assert own["word"].to_list() == top["word"].to_list()
         assert own["scaled"].to_list() == pytest.approx(top["scaled"].to_list(), abs=1e-3)
+
+
+def test_a_heatmap_is_filtered_by_kind_and_stability(writable, icadb, tmp_path):
+    analysis.validate(writable, layers=2, restarts=1)
+    axes = queries.axes(writable).filter(layer=2)
+
+    def shown(*options):
+        icadb("figure", "heatmap", "-w", writable.layout.root, "--layer", 2, "--out", tmp_path / "h.json", *options)
+        rows = json.loads((tmp_path / "h.json").read_text(encoding="utf-8"))["data"]["values"]
+        return [row["axis"] for row in rows if row["place"] == 1]
+
+    assert shown("--kind", "meaning", "--axes", 3) == axes.filter(kind="meaning")["axis"].to_list()[:3]
+    least = axes["stability"].sort()[7]
+    assert shown("--stability", least, "--axes", 16) == axes.filter(pl.col("stability") >= least)["axis"].to_list()
+    stable = axes.filter(pl.col("stability") >= UNSTABLE_BELOW)
+    typical = stable.filter(pl.col("axis").is_in(shown("--typical", "--axes", 5)))
+    assert len(typical) == 5
+    for kind, count in stable["kind"].value_counts().rows():
+        assert abs((typical["kind"] == kind).sum() - 5 * count / len(stable)) < 1
+
+
+def test_a_heatmap_stars_unstable_axes_and_says_so_only_then(fitted, tmp_path):
+    noise = planted_warehouse(tmp_path / "noise", layers=(1,), langs=("en",), n_lines=100, noise=True)
+    analysis.validate(noise, restarts=1)
+    unstable = queries.axes(noise).filter(pl.col("stability") < UNSTABLE_BELOW)["axis"][0]
+    starred = texts_of(reports.save_figure(reports.heatmap_chart(noise, 1, [unstable]), tmp_path / "noise.svg"))
+    assert {f"{unstable}*", f"* Unstable axis (stability below {UNSTABLE_BELOW})"} <= starred
+    assert "*" not in "".join(texts_of(reports.save_figure(reports.heatmap_chart(fitted, 1), tmp_path / "clear.svg")))
 
 
 def test_the_last_layer_ends_no_lineage(fitted):
@@ -126,6 +187,11 @@ def test_words_are_never_markup_in_a_notebook_or_an_svg(font_folder, tmp_path):
         ("trend", "absent/x.svg", [], "folder that exists"),
         ("trend", "x.svg", ["--layers", 9], "Layer 9 is out of range"),
         ("trend", "x.svg", ["--words", 3], "--words does not apply"),
+        ("trend", "x.svg", ["--width", "wide"], "column, page, or a number"),
+        ("heatmap", "x.svg", ["--layer", 1, "--axes", 16, "--width", "column"], "needs a width of"),
+        ("heatmap", "x.svg", ["--layer", 1, "--kind", "verb"], "The kinds are"),
+        ("heatmap", "x.svg", ["--layer", 1, "--kind", "outlier"], "Loosen the filter"),
+        ("heatmap", "x.svg", ["--layer", 1, "--axis", 2, "--typical"], "Leave out either"),
         ("heatmap", "x.svg", [], "--layer 3"),
         ("heatmap", "x.svg", ["--layer", 1, "--words", 31], "ask for 1-30"),
         ("heatmap", "x.svg", ["--layer", 1, "--axis", 99], "no axis 99"),

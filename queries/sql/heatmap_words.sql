@@ -1,20 +1,27 @@
--- Step 5 of the paper: the top words of a layer's leading axes, with no word twice (case-folded).
-CREATE OR REPLACE MACRO heatmap_words(at_layer, n_axes := 5, n_words := 5) AS TABLE
+-- Step 5 of the paper: the top words of a layer's leading axes, or of those listed in on_axes, with no word twice.
+CREATE OR REPLACE MACRO heatmap_words(at_layer, n_axes := 5, n_words := 5, on_axes := NULL) AS TABLE
 WITH RECURSIVE candidates AS MATERIALIZED (
-    SELECT axis, list({'word_id': word_id, 'spelling_id': spelling_id} ORDER BY rank) AS ranked
+    SELECT
+        axis,
+        row_number() OVER (ORDER BY axis) AS turn,
+        list({'word_id': word_id, 'spelling_id': spelling_id} ORDER BY rank) AS ranked
     FROM top_words
     JOIN words USING (word_id)
-    WHERE layer = at_layer AND axis <= n_axes
+    WHERE layer = at_layer AND if(on_axes IS NULL, axis <= n_axes, axis IN on_axes::INTEGER[])
     GROUP BY axis
 ),
 chosen AS (
-    SELECT 0 AS axis, []::INTEGER[] AS word_ids, []::INTEGER[] AS taken
+    SELECT 0 AS turn, 0 AS axis, []::INTEGER[] AS word_ids, []::INTEGER[] AS taken
     UNION ALL
-    SELECT axis, [word.word_id FOR word IN fresh], taken || [word.spelling_id FOR word IN fresh]
+    SELECT turn, axis, [word.word_id FOR word IN fresh], taken || [word.spelling_id FOR word IN fresh]
     FROM (
-        SELECT candidates.axis, taken, [word FOR word IN ranked IF word.spelling_id NOT IN taken][:n_words] AS fresh
+        SELECT
+            candidates.turn,
+            candidates.axis,
+            taken,
+            [word FOR word IN ranked IF word.spelling_id NOT IN taken][:n_words] AS fresh
         FROM chosen
-        JOIN candidates ON candidates.axis = chosen.axis + 1
+        JOIN candidates ON candidates.turn = chosen.turn + 1
     )
 ),
 listed AS (

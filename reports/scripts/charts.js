@@ -59,7 +59,7 @@ function fitted(spec, width) {
   }
   const distinct = (field) => new Set(spec.data.values.map((row) => row[field])).size;
   const step = spec.spec.width.step;
-  const narrowest = step ? step * distinct("axis") + HEATMAP_LABELS_WIDTH : NARROWEST_PANEL;
+  const narrowest = step ? step * distinct("column") + HEATMAP_LABELS_WIDTH : NARROWEST_PANEL;
   spec.columns = Math.max(1, Math.min(distinct(spec.facet.field), Math.floor(width / narrowest)));
   if (step) return spec;
   const share = (width - PADDING + spec.spacing) / spec.columns - spec.spacing;

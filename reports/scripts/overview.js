@@ -20,6 +20,6 @@ export async function showOverview(layer = openingLayer) {
     setAttribute(link, "aria-current", step === 0 && "true");
     setAttribute(link, "aria-keyshortcuts", { "-1": "ArrowLeft", 1: "ArrowRight" }[step]);
   });
-  showSql("heatmap", sql.heatmap, { layer });
+  showSql("heatmap", sql.heatmap, { layer, axes: leading.map(({ axis }) => axis).join(", ") });
   await Promise.all([draw("trend"), draw("heatmap", cells)]);
 }

@@ -1,2 +1,2 @@
-SELECT layer, place, word, lang, axis, value, scaled
-FROM heatmap($layer, n_axes := $n_axes, n_words := $n_words)
+SELECT layer, place, word, lang, axis, stability, value, scaled
+FROM heatmap($layer, on_axes := [$axes], n_words := $n_words)
