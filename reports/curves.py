@@ -67,7 +67,7 @@ def _panel(layers: Sequence[int], series: list[str]) -> alt.LayerChart:
     marks = [
         interval.mark_area(opacity=0.16),
         interval.mark_rule(),
-        means.mark_line(strokeWidth=1.6).encode(alt.StrokeDash("series:N", scale=scale(_DASHES), legend=None)),
+        means.mark_line(strokeWidth=1.6).encode(alt.StrokeDash("series:N", scale=scale(_DASHES))),
         means.mark_point(size=44, filled=True, opacity=1).encode(alt.Shape("series:N", scale=scale(_SHAPES))),
         # Unseen, and large enough for a finger.
         means.mark_circle(size=600, opacity=0).encode(tooltip=["series:N", "layer:O", *numbers]),
