@@ -1,5 +1,6 @@
 """One BCP 47 tag for each language, however a user, a corpus or a model spells it."""
 
+import re
 from collections.abc import Iterable
 from functools import cache
 
@@ -11,6 +12,8 @@ _OVERRIDES = {"tw": "tw", "twi": "tw", "prs": "prs", "ns": "nso"}
 _WITHOUT_HOME_REGION = {"en", "pt"}
 # The varieties that models mean by a macrolanguage's code, beyond those that CLDR knows.
 _MACROLANGUAGES = {"nb": "no", "fuv": "ff", "pbt": "ps", "quy": "qu"}
+# A variety with no code of its own: a Glottocode, as in FLORES+'s cat_Latn_vale1252, or any name after -x-.
+_VARIETY = re.compile(r"(.+?)-(?:x-([a-z\d]{1,8})|([a-z]{4}\d{4}))")
 
 
 def language_tag(spelling: str) -> str:
@@ -27,7 +30,10 @@ def find_language_tag(spelling: str) -> str | None:
     from langcodes import Language
     from langcodes.data_dicts import LIKELY_SUBTAGS, MACROLANGUAGES
 
-    first, *rest = spelling.strip().lower().replace("_", "-").split("-")
+    spelling = spelling.strip().lower().replace("_", "-")
+    if variety := _VARIETY.fullmatch(spelling):
+        return (tag := find_language_tag(variety[1])) and f"{tag}-x-{variety[2] or variety[3]}"
+    first, *rest = spelling.split("-")
     if len(first) > 3:
         first = _codes_by_name().get(first, first)
     try:
@@ -54,7 +60,7 @@ def find_language_tag(spelling: str) -> str | None:
 
 def match_language(tag: str, codes: Iterable[str]) -> str | None:
     """The entry of `codes` for this language, preferring the same script and then the same region."""
-    language, *details = language_tag(tag).split("-")
+    language, *details = language_tag(tag).partition("-x-")[0].split("-")
     distances: dict[str, tuple[bool, bool, int]] = {}
     for code in codes:
         other, *other_details = (find_language_tag(code) or "").split("-")

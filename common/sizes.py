@@ -35,12 +35,19 @@ def _machine_memory() -> int:
     """Physical memory, or less where a container or a Slurm job caps this process's control group."""
     import psutil
 
-    caps = [int(psutil.virtual_memory().total)]
     membership = Path("/proc/self/cgroup")
-    for group in re.findall(r"^0::/(.*)$", membership.read_text() if membership.exists() else "", re.M):
-        files = [Path("/sys/fs/cgroup", folder, "memory.max") for folder in (group, *Path(group).parents)]
+    caps = control_group_caps(membership.read_text(), Path("/sys/fs/cgroup")) if membership.exists() else []
+    return min([int(psutil.virtual_memory().total), *caps])
+
+
+def control_group_caps(membership: str, root: Path) -> list[int]:
+    """The memory caps of the groups that `membership` lists and of those above them, under cgroup v1 and v2."""
+    caps = []
+    for controllers, group in re.findall(r"^\d+:(.*?):/(.*)$", membership, re.MULTILINE):
+        mount, name = (controllers, "memory.limit_in_bytes") if controllers else ("", "memory.max")
+        files = [root / mount / folder / name for folder in (group, *Path(group).parents)]
         caps += [int(cap) for file in files if file.exists() and (cap := file.read_text().strip()).isdigit()]
-    return min(caps)
+    return caps
 
 
 def release_freed_memory() -> None:

@@ -1,6 +1,8 @@
 """Sources, file names, the choice of languages and alignment."""
 
+import bz2
 import gzip
+import lzma
 import random
 import shutil
 from pathlib import Path
@@ -49,6 +51,21 @@ def test_sample() -> None:
         ("de-fr.txt", None),
         ("Tatoeba.ast-en.ids", None),
         ("abc.txt", None),
+        ("pairs.ber-eng.ber", "ber"),
+        ("pairs.eng-ber.ber", "ber"),
+        ("pairs.ber-eng.eng", "en"),
+        ("pairs_avk-eng.src", None),
+        ("ref.gsw-ZH.txt", None),
+        ("news_gsw_ZH.txt", None),
+        ("train.en.ast", None),
+        ("law_de.txt", "de"),
+        ("dev-de.txt", "de"),
+        ("cs_pdt-ud-train.conllu", "cs"),
+        ("news_pt-br.txt", "pt-BR"),
+        ("bak_Cyrl.dev", "ba"),
+        ("en.txt.bak", "en"),
+        ("opus.en-sh.sh", "sr-Latn"),
+        ("get.sh", None),
     ],
 )
 def test_language_of_file(name: str, lang: str | None) -> None:
@@ -75,6 +92,17 @@ def test_archive(tmp_path: Path, kind: str) -> None:
         read_corpus([archive])
 
 
+@pytest.mark.parametrize(("suffix", "module"), [("gz", gzip), ("bz2", bz2), ("XZ", lzma)])
+def test_compressed_files(tmp_path: Path, suffix: str, module: Any) -> None:
+    write(tmp_path, {f"de.txt.{suffix}": module.compress(b"Hallo\n"), f"a.csv.{suffix}": module.compress(b"en\nHi\n")})
+    assert lines(tmp_path) == [("de", 1, "Hallo"), ("en", 1, "Hi")]
+
+
+def test_both_sides_of_a_pair_are_read(tmp_path: Path) -> None:
+    write(tmp_path, {"opus.en-sh.en": "Hello\n", "opus.en-sh.sh": "Zdravo\n", "get.sh": "echo\n"})
+    assert lines(tmp_path) == [("en", 1, "Hello"), ("sr-Latn", 1, "Zdravo")]
+
+
 def test_named_languages_and_several_sources(tmp_path: Path) -> None:
     write(tmp_path, {"a.txt": "Hello\n", "en.txt": "Hallo\n"})
     corpus = read_corpus([f"ENG={tmp_path / 'a.txt'}", f"ger={tmp_path / 'en.txt'}"])
@@ -99,6 +127,11 @@ def test_empty_lines_and_odd_separators_shift_nothing(tmp_path: Path) -> None:
     ]
     assert read_corpus([tmp_path]).parallel_reason == "all 2 languages have 4 lines"
     assert [line[:2] for line in lines(tmp_path, sentences=2)] == [("de", 1), ("de", 2), ("en", 1)]
+
+
+def test_a_stray_carriage_return_ends_no_line(tmp_path: Path) -> None:
+    write(tmp_path, {"en.txt": "A hen.\rA red one.\nTwo ducks.\n", "fr.txt": "Une poule.\r\nDeux\rcanards.\r\n"})
+    assert [text for *_, text in lines(tmp_path)] == ["A hen. A red one.", "Two ducks.", "Une poule.", "Deux canards."]
 
 
 def test_files_of_one_language_are_joined_in_step(tmp_path: Path) -> None:

@@ -16,7 +16,7 @@ from icadb.common.errors import InputError
 from icadb.common.text import Sentence
 from icadb.ingest.corpora import flores, read_corpus
 
-CODES = ["eng_Latn", "fra_Latn", "deu_Latn", "rus_Cyrl", "jpn_Jpan", "zho_Hant"]
+CODES = ["eng_Latn", "fra_Latn", "deu_Latn", "rus_Cyrl", "jpn_Jpan", "zho_Hant", "bak_Cyrl"]
 
 
 @pytest.fixture
@@ -55,6 +55,11 @@ def test_default_is_the_papers_setting(archive: Path, cache: Path) -> None:
     assert len(read_corpus([archive], langs=["zh-TW"], sentences=5000).sentences) == 2009
 
 
+def test_bashkir_is_no_backup(archive: Path, capsys: pytest.CaptureFixture[str]) -> None:
+    assert read_corpus([archive], langs=["ba"]).sentences[0] == Sentence("ba", 1, "bak_Cyrl dev 0")
+    assert not capsys.readouterr().err
+
+
 def test_cache_is_repaired_and_then_reused(archive: Path, cache: Path) -> None:
     cache.mkdir()
     (cache / "flores200_dataset.tar.gz").write_bytes(b"cut short")
@@ -90,6 +95,12 @@ def test_data_set_with_translation_column(datasets: Any, tmp_path: Path) -> None
     corpus = read_corpus([f"hf:{tmp_path / 'books'}"])
     assert corpus.sentences == [Sentence("de", 1, "Hallo"), Sentence("en", 1, "Hello")]
     assert (corpus.name, corpus.parallel) == ("hf:books", True)
+
+
+def test_data_set_like_opus_100(datasets: Any, tmp_path: Path, capsys: pytest.CaptureFixture[str]) -> None:
+    datasets.Dataset.from_list([{"translation": {"en": "Hello", "sh": "Zdravo"}}]).save_to_disk(tmp_path / "opus")
+    assert read_corpus([f"hf:{tmp_path / 'opus'}"]).langs == ["en", "sr-Latn"]
+    assert "Skipping" not in capsys.readouterr().err
 
 
 def test_data_set_like_flores_plus(datasets: Any, tmp_path: Path) -> None:

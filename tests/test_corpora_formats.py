@@ -118,6 +118,50 @@ def test_quotation_across_rows_of_a_tsv_is_text(tmp_path: Path) -> None:
     assert [sentence.text for sentence in corpus.sentences] == ['"Stop.', 'Now."']
 
 
+def test_quotation_across_rows_of_one_tsv_column_is_text(tmp_path: Path) -> None:
+    corpus = read_corpus([save(tmp_path / "en.tsv", 'text\n"Wait here.\nIt rains.\nStay dry."\n')])
+    assert [sentence.text for sentence in corpus.sentences] == ['"Wait here.', "It rains.", 'Stay dry."']
+
+
+def test_ids_of_documents_leave_the_order(tmp_path: Path) -> None:
+    table = "id,lang,text\n" + "".join(f"{n // 2},{lang},{lang} {n}\n" for lang in ("de", "en") for n in (2, 3, 0))
+    assert [s.text for s in read_corpus([save(tmp_path / "a.csv", table)]).sentences[:3]] == ["de 2", "de 3", "de 0"]
+
+
+def test_tsv_without_a_header_takes_the_pair_in_its_name(tmp_path: Path) -> None:
+    corpus = read_corpus([save(tmp_path / "news.de-en.tsv", "Es regnet.\tIt rains.\nEs schneit.\tIt snows.\n")])
+    assert [sentence.text for sentence in corpus.sentences] == ["Es regnet.", "Es schneit.", "It rains.", "It snows."]
+    assert corpus.sentences[0].lang == "de"
+
+
+def test_tmx(tmp_path: Path) -> None:
+    units = (
+        '<tu><tuv xml:lang="de-DE"><note>alt</note><seg>Es <bpt i="1">&lt;b></bpt>regnet<ept i="1">&lt;/b></ept>.</seg>'
+        '</tuv><tuv xml:lang="EN"><seg>It <hi>rains</hi>.</seg></tuv></tu><tu><tuv lang="EN"><seg>Oh.</seg></tuv></tu>'
+    )
+    content = f'<?xml version="1.0" encoding="UTF-16"?><tmx><header/><body>{units}</body></tmx>'.encode("utf-16")
+    expected = [Sentence("de", 1, "Es regnet."), Sentence("en", 1, "It rains."), Sentence("en", 2, "Oh.")]
+    assert read_corpus([save(tmp_path / "a.tmx", content)]).sentences == expected
+
+
+def test_varieties_of_one_language_stay_apart(tmp_path: Path) -> None:
+    varieties = [("eng", "stan1293", ""), ("cat", "stan1289", ""), ("cat", "vale1252", "")]
+    varieties += [("nob", "norw1259", ""), ("nob", "norw1259", "radical")]
+    rows = [["id", "iso_639_3", "iso_15924", "glottocode", "variant", "text"]]
+    rows += [["0", code, "Latn", glottocode, variant, "Hei"] for code, glottocode, variant in varieties]
+    path = save(tmp_path / "dev.csv", as_csv(rows))
+    corpus = read_corpus([path])
+    assert corpus.langs == ["ca-x-stan1289", "ca-x-vale1252", "en", "nb-x-norw1259", "nb-x-radical"]
+    assert corpus.parallel
+    assert read_corpus([path], langs=["cat_Latn_vale1252", "eng_Latn"]).langs == ["ca-x-vale1252", "en"]
+    assert read_corpus([path], langs=["ca"]).langs == ["ca-x-stan1289", "ca-x-vale1252"]
+
+
+def test_moses_escapes_are_undone(tmp_path: Path) -> None:
+    corpus = read_corpus([save(tmp_path / "en.txt", "she &apos;s &quot; here &quot; &amp;lt; R&D &copy\n")])
+    assert corpus.sentences[0].text == 'she \'s " here " &lt; R&D &copy'
+
+
 def conllu(*rows: str) -> str:
     """Rows of `id form lemma upos misc [feats]`, filled out to ten fields."""
     fields = [[*row.split(), "_"] for row in rows]
@@ -150,6 +194,12 @@ def test_conllu_keeps_its_words_and_tags(tmp_path: Path, comment: str) -> None:
     assert list(map(tuple, read_corpus([tmp_path]).sentences)) == expected
 
 
+def test_conll_with_a_token_of_space(tmp_path: Path) -> None:
+    rows = conllu("1 Oh oh INTJ SpaceAfter=No", "2 ~ ~ SPACE SpaceAfter=No", "3 no no INTJ _").replace("~", " ")
+    [sentence] = read_corpus([save(tmp_path / "en.conll", rows)]).sentences
+    assert (sentence.text, [word[:3] for word in sentence.words]) == ("Oh no", [(0, 2, "INTJ"), (3, 5, "INTJ")])
+
+
 def test_digest_of_a_treebank_is_what_stored_warehouses_hold(tmp_path: Path) -> None:
     assert read_corpus([save(tmp_path / "fr.conllu", TREEBANK)]).digest().startswith("c8f2732de41fc107")
 
@@ -168,6 +218,19 @@ def test_digest_of_a_treebank_is_what_stored_warehouses_hold(tmp_path: Path) -> 
         ("a.jsonl", '{"en": "Hi"}\n{"en": \n', "line 2: not valid JSON"),
         ("a.jsonl", '{"en": ["Hi"]}\n', "line 1: 'en' holds list"),
         ("a.jsonl", '"Hi"\n', "line 1: expected an object"),
+        (
+            "a.csv",
+            "id,lang,text\n1,en,a\n2,en,b\n3,en,c\n2,de,d\n1,de,e\n1,de,f\n",
+            "line 7: de has the id '1' in line 6",
+        ),
+        ("a.tmx", "<tmx><body><tu>", "not a readable TMX"),
+        ("fra.txt", "Get up.\tLève-toi.\tnote\n", "holds columns, markup or numbers .* line 1"),
+        ("en.txt", "2 2\nsea 0.1 -0.2\nsky 0.3 0.4\n", "holds columns, markup or numbers .* line 2"),
+        ("en.txt", "1\n00:00:01,000 --> 00:00:02,000\nHello.\n", "holds columns, markup or numbers"),
+        ("en.txt", '{"text": "Hello."}\n', "holds columns, markup or numbers"),
+        ("en.vec", "sea 0.1 -0.2\n", r"a \.vec file"),
+        ("en.srt", "1\n", r"a \.srt file"),
+        ("en.xlf", "<xliff/>\n", r"a \.xlf file"),
         ("a.parquet", "en,de\n", "not a readable Parquet"),
         ("a.xlsx", "en,de\n", "not a readable workbook"),
         ("fr.conllu", "# text = Va à la mer.\n" + TREEBANK, "line 4: the word 'au'"),

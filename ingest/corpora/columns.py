@@ -1,20 +1,23 @@
 """A table's sentences: `lang` and `text` columns, or a column for each language."""
 
 import re
+import sys
 from collections.abc import Sequence
 from functools import lru_cache
+from itertools import count, takewhile
 
 from icadb.common.errors import InputError
 from icadb.common.languages import find_language_tag
 from icadb.common.progress import note
 from icadb.common.table_files import Row, Table
+from icadb.ingest.corpora.lines import LanguageLines, Line, NoLanguageError, clean
 from icadb.ingest.corpora.names import language_of_label
-from icadb.ingest.corpora.parts import Line, NoLanguageError, Part, clean
 
-# Column names without case or punctuation, the likeliest first. The ISO ones are those of FLORES+.
+# Column names without case or punctuation, the likeliest first. The ISO ones and varieties are FLORES+'s.
 _TEXT = ("text", "sentence", "sentences")
 _LANG = ("lang", "language", "langcode", "languagecode", "locale", "iso6393")
 _SCRIPT = ("iso15924",)
+_VARIETY = ("variant", "glottocode")
 _ID = ("line", "id", "sentid", "sentenceid")
 _ALSO_NOT_LANGUAGES = ("id", "no", "nr", "to", "ts", "cat")
 _AFFIX = re.compile(r"^(text|sentence|translation)[\W_]+|[\W_]+(text|sentence|translation)$", re.IGNORECASE)
@@ -31,34 +34,34 @@ def is_header(cells: Sequence[str]) -> bool:
 
 @lru_cache(maxsize=1024)
 def is_useful_column(name: str) -> bool:
-    return _key(name) in (*_TEXT, *_LANG, *_SCRIPT, *_ID, "translation") or _language(name) is not None
+    return _key(name) in (*_TEXT, *_LANG, *_SCRIPT, *_VARIETY, *_ID, "translation") or _language(name) is not None
 
 
-def table_parts(table: Table | None, origin: str, lang: str | None) -> list[Part]:
+def table_languages(table: Table | None, origin: str, lang: str | None, limit: int | None) -> list[LanguageLines]:
     """`lang` is the language of a `text` column that has no `lang` column beside it."""
-    by_lang = _lines_by_language(table, origin, lang) if table else {}
+    by_lang = _lines_by_language(table, origin, lang, limit or sys.maxsize) if table else {}
     if not by_lang:
         raise (InputError if lang else NoLanguageError)(
             f"Found no sentences in {origin}. It needs rows under the columns lang and text, or a column "
             "for each language (en, de, ...), or a text column and a language given as LANG=FILE."
         )
-    return [Part(tag, origin, lines.copy) for tag, lines in by_lang.items()]
+    return [LanguageLines(tag, origin, lines.copy) for tag, lines in by_lang.items()]
 
 
-def _lines_by_language(table: Table, origin: str, lang: str | None) -> dict[str, list[Line]]:
+def _lines_by_language(table: Table, origin: str, lang: str | None, limit: int) -> dict[str, list[Line]]:
     keys = [_key(name) for name in table.header]
     if twice := [key for key in (*_TEXT, *_LANG) if keys.count(key) > 1]:
         raise InputError(f"{origin} has two columns named {twice[0]}. Rename or remove one.")
 
     text, lang_column = _find(table.header, _TEXT), _find(table.header, _LANG)
     if text is not None and lang_column is not None:
-        return _long_form(table, text, lang_column, origin)
+        return _long_form(table, text, lang_column, origin, limit)
+    n_filled = count(1)
+    table = Table(table.header, list(takewhile(lambda row: not any(row.cells) or next(n_filled) <= limit, table.rows)))
     columns = _language_columns(table, origin)
     if text is not None and _is_prose(table, text) and columns:
-        raise InputError(
-            f"{origin} has both a column {table.header[text]!r} and columns for {', '.join(columns)}. "
-            "Name each column of sentences after its language."
-        )
+        both = f"a column {table.header[text]!r} and columns for {', '.join(columns)}"
+        raise InputError(f"{origin} has both {both}. Name each column of sentences after its language.")
     if text is not None and lang and not columns:
         columns = {lang: text}
     # Among several languages an empty row is spacing. With one, it may be a missing translation.
@@ -81,36 +84,50 @@ def _language_columns(table: Table, origin: str) -> dict[str, int]:
     return columns
 
 
-def _long_form(table: Table, text: int, lang_column: int, origin: str) -> dict[str, list[Line]]:
-    script = _find(table.header, _SCRIPT)
+def _long_form(table: Table, text: int, lang_column: int, origin: str, limit: int) -> dict[str, list[Line]]:
+    """The whole table is gone through, since a language may start anywhere, but few of its rows are held."""
+    script, ids = _find(table.header, _SCRIPT), _find(table.header, _ID)
+    varieties = [column for name in _VARIETY if script is not None and (column := _find(table.header, [name]))]
     rows: dict[str, list[Row]] = {}
-    for row in table.rows:
-        if not any(row.cells):
-            continue
+    first_ids: set[str] = set()
+    for row in (row for row in table.rows if any(row.cells)):
         spelling = row.cells[lang_column] + ("" if script is None else f"_{row.cells[script]}")
+        if variety := next((_key(row.cells[column]) for column in varieties if row.cells[column]), None):
+            spelling += f"-x-{variety[:8]}"
         tag = find_language_tag(spelling)
         if tag is None or spelling == "NA":  # R's missing value, far more often than Nauruan
-            raise InputError(
-                f"{origin}, line {row.line}: {spelling[:40]!r} in the column {table.header[lang_column]!r} "
-                "is not a language. Give every row a code, such as en, deu or jpn_Jpan."
-            )
-        rows.setdefault(tag, []).append(row)
-    ids = _find(table.header, _ID)
-    aligned = None if ids is None else _aligned_by_id(rows, ids, text)
-    return aligned or {tag: [_line(row, text) for row in rows[tag]] for tag in rows}
-
-
-def _aligned_by_id(rows: dict[str, list[Row]], ids: int, text: int) -> dict[str, list[Line]] | None:
-    """Line up the rows that share an id, unless the ids are of documents or merely count the rows."""
+            cell = f"{spelling[:40]!r} in the column {table.header[lang_column]!r}"
+            raise InputError(f"{origin}, line {row.line}: {cell} is not a language. Give a code such as en or deu.")
+        if ids is not None and len(first_ids) < limit:
+            first_ids.add(row.cells[ids])
+        n_held = len(rows.setdefault(tag, []))
+        if n_held < limit or (ids is not None and row.cells[ids] in first_ids and n_held < 2 * limit):
+            rows[tag].append(row)
+    if ids is None or not _are_sentence_ids(rows, ids, origin):
+        return {tag: [_line(row, text) for row in rows[tag]] for tag in rows}
     by_id = {tag: {row.cells[ids]: _line(row, text) for row in rows[tag]} for tag in rows}
-    order = list(dict.fromkeys(key for lines in by_id.values() for key in lines))
-    n_rows = sum(map(len, rows.values()))
-    if sum(map(len, by_id.values())) < n_rows or 1.25 * len(order) > n_rows:
-        return None
+    order = [key for key in dict.fromkeys(key for lines in by_id.values() for key in lines) if key in first_ids]
     if all(key.isdecimal() for key in order):
         order.sort(key=lambda key: key.zfill(30))
-    missing = Line("", 0)
-    return {tag: [lines.get(key, missing) for key in order] for tag, lines in by_id.items()}
+    return {tag: [lines.get(key, Line("", 0)) for key in order] for tag, lines in by_id.items()}
+
+
+def _are_sentence_ids(rows: dict[str, list[Row]], ids: int, origin: str) -> bool:
+    """Whether rows are to be lined up by their ids. They are not if the ids are of documents or count the rows."""
+    keys = [[row.cells[ids] for row in rows[tag]] for tag in rows]
+    n_rows, n_distinct = sum(map(len, keys)), sum(len(set(one)) for one in keys)
+    is_in_step = n_distinct < n_rows and all(one == keys[0] for one in keys)
+    if is_in_step or 2 * n_distinct < n_rows or 1.25 * len(set().union(*keys)) > n_distinct:
+        return False
+    lines: dict[tuple[str, str], int] = {}
+    for tag in rows:
+        for row in rows[tag]:
+            if (earlier := lines.setdefault((tag, row.cells[ids]), row.line)) != row.line:
+                raise InputError(
+                    f"{origin}, line {row.line}: {tag} has the id {row.cells[ids]!r} in line {earlier} too, so its "
+                    "translations are unclear. Correct one, or rename the column if it does not pair sentences."
+                )
+    return True
 
 
 def _line(row: Row, column: int) -> Line:

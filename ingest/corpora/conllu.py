@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from icadb.common.errors import InputError
 from icadb.common.text import Word
-from icadb.ingest.corpora.parts import Line
+from icadb.ingest.corpora.lines import Line
 
 _TEXT_COMMENT = re.compile(r"#\s*text\s*=(.*)")
 _TOKEN_ID = re.compile(r"(\d{1,9})(?:([-.])(\d{1,9}))?")
@@ -26,10 +26,10 @@ class _Token(NamedTuple):
     feats: list[str]
 
 
-def parse_conllu(text: str, origin: str) -> list[Line]:
-    lines = enumerate((line.lstrip("\ufeff") for line in text.split("\n")), 1)
+def parse_conllu(texts: Iterator[str], origin: str) -> Iterator[Line]:
+    lines = enumerate((text.lstrip("\ufeff") for text in texts), 1)
     blocks = (list(block) for filled, block in groupby(lines, lambda line: bool(line[1].strip())) if filled)
-    return [_sentence(block, tokens, origin) for block in blocks if (tokens := list(_tokens(block, origin)))]
+    return (_sentence(block, tokens, origin) for block in blocks if (tokens := list(_tokens(block, origin))))
 
 
 def _tokens(block: Block, origin: str) -> Iterator[_Token]:
@@ -39,7 +39,7 @@ def _tokens(block: Block, origin: str) -> Iterator[_Token]:
             continue
         fields = [field.strip() for field in line.strip().split("\t")]
         token_id = _TOKEN_ID.fullmatch(fields[0])
-        if len(fields) != 10 or not token_id or not fields[1]:
+        if len(fields) != 10 or not token_id or line.split("\t")[1] == "":
             raise InputError(
                 f"{origin}, line {number}: not a CoNLL-U word line, which has a number, a word and eight "
                 "more fields, separated by tabs."
@@ -52,7 +52,7 @@ def _tokens(block: Block, origin: str) -> Iterator[_Token]:
                 "Number a sentence's words from 1, with an empty line between sentences and none inside."
             )
         if int(token_id[1]) > covered_until:
-            token = _Token(number, fields[1], "SpaceAfter=No" not in fields[9].split("|"), [], [], [])
+            token = _Token(number, fields[1], "SpaceAfter=No" not in fields[9] or not fields[1], [], [], [])
             covered_until = int(token_id[3] or token_id[1])
             yield token
         if not token_id[2]:
@@ -66,7 +66,7 @@ def _sentence(block: Block, tokens: list[_Token], origin: str) -> Line:
     comment = next(filter(None, (_TEXT_COMMENT.match(line.strip()) for _, line in block)), None)
     text = (comment[1] if comment else "".join(t.form + " " * t.space_after for t in tokens)).strip()
     words, end = [], 0
-    for token in tokens:
+    for token in (token for token in tokens if token.form):  # spaCy makes tokens of spaces
         start = end
         while text[start : start + 1].isspace():
             start += 1

@@ -21,12 +21,10 @@ class Corpus:
         return sorted({sentence.lang for sentence in self.sentences})
 
     def digest(self) -> str:
-        """A checksum of the content alone, equal for one corpus saved in any format.
-
-        Features are left out: they change no vector, so a treebank that gains them needs no new encoding.
-        """
+        """A checksum of the content alone, equal for one corpus saved in any format."""
         checksum = hashlib.sha256()
         for lang, line, text, words in self.sentences:
+            # Features change no vector, so a treebank that gains them needs no new encoding.
             spans = words and [(word.start, word.end, word.upos, word.lemma) for word in words]
             checksum.update(json.dumps([lang, line, text, spans]).encode())
         return checksum.hexdigest()

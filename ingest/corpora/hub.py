@@ -5,14 +5,14 @@ from pathlib import Path
 from typing import Any
 
 from icadb.common.errors import InputError
-from icadb.ingest.corpora.columns import is_useful_column, table_parts
+from icadb.ingest.corpora.columns import is_useful_column, table_languages
+from icadb.ingest.corpora.lines import LanguageLines
 from icadb.ingest.corpora.names import language_of_label
-from icadb.ingest.corpora.parts import Part
 from icadb.ingest.corpora.records import records_table
 
 
-def read_data_set(spec: str) -> tuple[str, list[Part]]:
-    """The display name and the parts. CONFIG may list several, and without SPLIT all are read in turn."""
+def read_data_set(spec: str, limit: int | None) -> tuple[str, list[LanguageLines]]:
+    """The name to show, and the lines. CONFIG may list several, and without SPLIT all are read in turn."""
     # The colon of a Windows drive, and that of a slice such as train[:100], separate nothing.
     name, configs, split = [*re.split(r":(?![\\/])", spec, maxsplit=2), "", ""][:3]
     if not name:
@@ -22,8 +22,9 @@ def read_data_set(spec: str) -> tuple[str, list[Part]]:
         for split_name, rows in _load(name, config, split).items():
             origin = f"hf:{name}:{config}:{split_name}"
             useful = rows.select_columns(list(filter(is_useful_column, rows.column_names)))
-            table = records_table(enumerate(useful.to_list(), 1), origin)
-            parts += table_parts(table, origin, language_of_label(config))
+            records = (record for batch in useful.with_format("arrow").iter(1024) for record in batch.to_pylist())
+            table = records_table(enumerate(records, 1), origin, limit)
+            parts += table_languages(table, origin, language_of_label(config), limit)
     short_name = Path(name).resolve().name if Path(name).is_dir() else name
     return f"hf:{short_name}:{configs}:{split}".rstrip(":"), parts
 
@@ -44,8 +45,5 @@ def _load(name: str, config: str, split: str) -> dict[str, Any]:
                 f"The data set {name} is gated or private. Accept its terms at "
                 f"https://huggingface.co/datasets/{name}, then log in with `hf auth login` or set HF_TOKEN."
             ) from None
-        raise InputError(
-            f"Could not load the data set {name}: {cause}. Check the name, and choose a configuration or "
-            "a split as hf:NAME:CONFIG:SPLIT."
-        ) from None
+        raise InputError(f"Could not load {name}: {cause}. Check it, in the form hf:NAME:CONFIG:SPLIT.") from None
     return dict(loaded) if isinstance(loaded, dict) else {split: loaded}

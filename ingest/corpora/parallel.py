@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from math import log
 from statistics import StatisticsError, correlation, pstdev
 
-from icadb.ingest.corpora.parts import Line
+from icadb.ingest.corpora.lines import Line
 
 # Each language's files, each as its lines.
 Texts = dict[str, list[list[Line]]]

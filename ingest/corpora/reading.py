@@ -2,7 +2,9 @@
 
 import os
 import re
+from collections import Counter
 from collections.abc import Sequence
+from itertools import islice
 
 from icadb.common.errors import InputError
 from icadb.common.languages import language_tag, match_language
@@ -10,10 +12,11 @@ from icadb.common.progress import note
 from icadb.common.text import MAX_SENTENCE_CHARS, Sentence
 from icadb.ingest.corpora import flores
 from icadb.ingest.corpora.corpus import Corpus
+from icadb.ingest.corpora.lines import LanguageLines, Line, ReadOptions
 from icadb.ingest.corpora.parallel import Texts, judge_parallel, numbered_lines
-from icadb.ingest.corpora.parts import Line, Part
 from icadb.ingest.corpora.sources import Source, open_source
 
+_LINES_READ_AHEAD = 10_000  # beyond --sentences, to judge whether the files are parallel
 _NOT_TEXT = re.compile("[\0\ud800-\udfff]")
 
 
@@ -35,19 +38,22 @@ def read_corpus(
     wanted = [language_tag(spelling) for spelling in langs or []]
     if isinstance(sources, str | os.PathLike):
         sources = [sources]
-    opened = [open_source(source, encoding) for source in sources or ["flores200"]]
+    limit = sentences and sentences + _LINES_READ_AHEAD
+    opened = [open_source(source, ReadOptions(encoding, limit)) for source in sources or ["flores200"]]
     name = " + ".join(dict.fromkeys(source.name for source in opened))
     if sentences is None and all(source.is_flores for source in opened):
         sentences = flores.PAPER_SENTENCES
 
     parts = _choose_languages(opened, wanted, name)
-    texts: Texts = {lang: _read_parts(parts[lang]) for lang in parts}
+    texts: Texts = {lang: _read(parts[lang], limit) for lang in parts}
     is_parallel, reason = judge_parallel(texts, parallel)
+    if len(texts) > 1 and any(len(lines) == limit for files in texts.values() for lines in files):
+        reason += f" (of the first {limit:,} in each file)"
 
     kept = []
     for lang in parts:
         numbered = [
-            _sentence(parts[lang][index], number, line)
+            _sentence(lang, number, line, parts[lang][index].origin)
             for number, index, line in numbered_lines(texts, lang, is_parallel)
             if sentences is None or number <= sentences
         ]
@@ -61,12 +67,16 @@ def read_corpus(
     return Corpus(name, kept, is_parallel, reason)
 
 
-def _choose_languages(sources: list[Source], wanted: list[str], name: str) -> dict[str, list[Part]]:
-    parts: dict[str, list[Part]] = {}
+def _choose_languages(sources: list[Source], wanted: list[str], name: str) -> dict[str, list[LanguageLines]]:
+    parts: dict[str, list[LanguageLines]] = {}
     for source in sources:
         paper = [part for part in source.parts if part.lang in flores.PAPER_LANGS]
         for part in paper if paper and source.is_flores and not wanted else source.parts:
             parts.setdefault(part.lang, []).append(part)
+    # A variety, as in ca-x-vale1252, is named only where the corpus has another of that language.
+    n_varieties = Counter(tag.partition("-x-")[0] for tag in parts)
+    short = {tag: plain for tag in parts if n_varieties[plain := tag.partition("-x-")[0]] == 1}
+    parts, wanted = {short.get(tag, tag): parts[tag] for tag in parts}, [short.get(tag, tag) for tag in wanted]
     available = sorted(parts)
     chosen = {lang for tag in wanted for lang in _meant_by(tag, available, name)} if wanted else available
     return {lang: parts[lang] for lang in sorted(chosen)}
@@ -82,8 +92,8 @@ def _meant_by(tag: str, available: list[str], name: str) -> list[str]:
     return meant
 
 
-def _read_parts(parts: list[Part]) -> list[list[Line]]:
-    files = [part.read() for part in parts]
+def _read(parts: list[LanguageLines], limit: int | None) -> list[list[Line]]:
+    files = [list(islice(part.read(), limit)) for part in parts]
     origins: dict[tuple[str, ...], str] = {}
     for part, lines in zip(parts, files, strict=True):
         content = tuple(line.text for line in lines if line.text)
@@ -93,15 +103,15 @@ def _read_parts(parts: list[Part]) -> list[list[Line]]:
     return files
 
 
-def _sentence(part: Part, number: int, line: Line) -> Sentence:
+def _sentence(lang: str, number: int, line: Line, origin: str) -> Sentence:
     if len(line.text) > MAX_SENTENCE_CHARS:
         raise InputError(
-            f"{part.origin}, line {line.source_line}: a sentence of {len(line.text):,} characters, and the "
+            f"{origin}, line {line.source_line}: a sentence of {len(line.text):,} characters, and the "
             f"limit is {MAX_SENTENCE_CHARS:,}. Put each sentence on a line of its own."
         )
     if bad := _NOT_TEXT.search(line.text):
         raise InputError(
-            f"{part.origin}, line {line.source_line}: {bad[0]!a} is not a character of text (a NUL, "
+            f"{origin}, line {line.source_line}: {bad[0]!a} is not a character of text (a NUL, "
             "or half of an emoji that was cut in two). Remove it."
         )
-    return Sentence(part.lang, number, line.text, line.words)
+    return Sentence(lang, number, line.text, line.words)
