@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from unicodedata import normalize
 
 import numpy as np
 import polars as pl
@@ -55,7 +54,7 @@ def build_word_table(sentences: Sequence[Sentence], tokenizer: Tokenizer, words_
 
 def word_rows(sentences: Sequence[Sentence], aligned: Sequence[Aligned], first_id: int = 0) -> pl.DataFrame:
     rows = [
-        (sentence_id, sentence.lang, normalize("NFC", sentence.text[word.start : word.end]), *word)
+        (sentence_id, sentence.lang, sentence.text[word.start : word.end], *word)
         for sentence_id, (sentence, found) in enumerate(zip(sentences, aligned, strict=True), first_id)
         for word in found.words
     ]

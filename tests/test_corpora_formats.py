@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+import unicodedata
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -155,6 +156,11 @@ def test_varieties_of_one_language_stay_apart(tmp_path: Path) -> None:
     assert corpus.parallel
     assert read_corpus([path], langs=["cat_Latn_vale1252", "eng_Latn"]).langs == ["ca-x-vale1252", "en"]
     assert read_corpus([path], langs=["ca"]).langs == ["ca-x-stan1289", "ca-x-vale1252"]
+
+
+def test_a_file_saved_decomposed_is_composed(tmp_path: Path) -> None:
+    corpus = read_corpus([save(tmp_path / "ja.txt", unicodedata.normalize("NFD", "パイとゼリー\n"))])
+    assert corpus.sentences[0].text == "パイとゼリー"
 
 
 def test_moses_escapes_are_undone(tmp_path: Path) -> None:

@@ -5,6 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from itertools import islice
+from unicodedata import is_normalized, normalize
 
 from icadb.common.errors import InputError
 from icadb.common.languages import language_tag, match_language
@@ -100,6 +101,8 @@ def _read(parts: list[LanguageLines], limit: int | None) -> list[list[Line]]:
         if content and content in origins:
             raise InputError(f"{origins[content]} and {part.origin} hold the same text. Name only one.")
         origins[content] = part.origin
+        if all(line.words is None and is_normalized("NFD", line.text) for line in lines):  # saved decomposed
+            lines[:] = [line._replace(text=normalize("NFC", line.text)) for line in lines]
     return files
 
 
