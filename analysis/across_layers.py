@@ -1,9 +1,9 @@
 """The tasks that relate layers: links between neighbours' axes, and the similarity of every pair."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import combinations
 
-import numpy as np
 import polars as pl
 import torch
 from torch import Tensor
@@ -11,9 +11,10 @@ from torch import Tensor
 from icadb.analysis.fitting.decomposition import shuffled_rows
 from icadb.analysis.fitting.whitening import principal_axes
 from icadb.analysis.job import Job, as_tensor
-from icadb.analysis.rows import Rows, aligned, native
+from icadb.analysis.rows import Rows, aligned
 from icadb.common.progress import Advance
-from icadb.lens.matching import match_axes
+from icadb.lens.lens import Matrix
+from icadb.lens.matching import correlate, match_axes
 from icadb.warehouse.draft import Draft
 
 _SIMILARITY_SAMPLE = 16384
@@ -21,22 +22,27 @@ _SVCCA_VARIANCE = 0.99
 
 
 def link_layers(job: Job, layer: int, next_layer: int, advance: Advance) -> Draft:
-    device = job.workspace().device
-    fits = job.stored.lens(layer), job.stored.lens(next_layer)
-    means = [native(torch.tensor(fit.mean, dtype=torch.float32, device=device)) for fit in fits]
-    covariance = np.zeros((job.stored.dimension, job.stored.dimension))
-    for pair in zip(job.stored.embedding_blocks(layer), job.stored.embedding_blocks(next_layer), strict=True):
-        below, above = (
-            native(as_tensor(block).to(device)) - mean for (_, block), mean in zip(pair, means, strict=True)
-        )
-        covariance += torch.as_tensor(below.T @ above).cpu().numpy()
-    # Scores have variance 1, so their covariance is their correlation.
-    matches = match_axes(fits[0].unmixing @ (covariance / job.stored.n_words) @ fits[1].unmixing.T)
+    matches = match_axes(correlate(_paired_scores(job, layer, next_layer)))
     links = {"axis": matches.rows + 1, "next_axis": matches.columns + 1, "correlation": matches.correlations}
-    draft = Draft(job.stored.layout, "link", layer)
+    # A new fit of any layer between the two also ends this link.
+    draft = Draft(job.stored.layout, "link", layer, needs=[("fit", end) for end in range(layer, next_layer + 1)])
     draft.write("axis_links", pl.DataFrame(links).with_columns(layer=layer, next_layer=next_layer))
     advance(1)
     return draft
+
+
+def _paired_scores(job: Job, *layers: int) -> Iterator[tuple[Matrix, Matrix]]:
+    """Blocks of the same words' scores at two layers. Stored scores save two products in three."""
+    stored = job.stored
+
+    def from_file(layer: int) -> Iterator[Matrix]:
+        return (as_tensor(block).float().numpy().T for _, block in stored.score_blocks(layer))
+
+    def from_vectors(layer: int) -> Iterator[Matrix]:
+        return map(stored.lens(layer).scores, (vectors for _, vectors in stored.embedding_blocks(layer)))
+
+    below, above = map(from_file if all(map(stored.keeps_all_scores, layers)) else from_vectors, layers)
+    return zip(below, above, strict=True)
 
 
 @dataclass(frozen=True)

@@ -2,16 +2,17 @@
 
 import warnings
 from dataclasses import dataclass
+from typing import Any
 
+import numpy as np
 import torch
+from numpy.typing import NDArray
 
-from icadb.analysis.fitting.decomposition import Settings
-from icadb.analysis.measuring.word_facts import Codes
+from icadb.analysis.fitting.decomposition import Settings, shuffled_rows
 from icadb.analysis.rows import Rows, Workspace, working_bytes
 from icadb.common.device import choose_device
 from icadb.common.errors import InputError
 from icadb.common.sizes import format_size, memory_limit_bytes, release_freed_memory
-from icadb.lens.lens import Matrix
 from icadb.warehouse.arrays import Snapshot
 
 _SKLEARN_COPIES = 7  # of the layer, at scikit-learn's peak
@@ -40,7 +41,18 @@ class Job:
             )
         return space
 
-    def load(self, layer: int, row_of_word: Codes, space: Workspace) -> Rows:
+    def words_in(self, langs: list[str] | None) -> NDArray[np.bool_]:
+        """A mask by word_id. None means every language."""
+        if langs is None:
+            return np.ones(self.stored.n_words, bool)
+        return self.stored.words()["lang"].is_in(langs).to_numpy()
+
+    def fitted_words(self, layer: int) -> NDArray[np.bool_]:
+        """The words on which the layer's axes were fitted; for applied axes, all."""
+        settings = self.stored.dataset.of_kind("fit")[layer].settings
+        return self.words_in(None if settings["source"] else settings["langs"])
+
+    def load(self, layer: int, row_of_word: NDArray[np.int64], space: Workspace) -> Rows:
         """The layer's vectors, each word in its row. A word whose row is -1 is left out."""
         rows = space.matrix(int(row_of_word.max()) + 1, self.stored.dimension)
         for word_ids, vectors in self.stored.embedding_blocks(layer):
@@ -50,7 +62,14 @@ class Job:
         return rows
 
 
-def as_tensor(matrix: Matrix) -> torch.Tensor:
+def random_rows(words: NDArray[np.bool_], seed: int) -> NDArray[np.int64]:
+    """A `row_of_word` that deals the words of a mask into random order, and leaves the others out."""
+    row_of_word = np.full(len(words), -1)
+    row_of_word[words] = shuffled_rows(int(words.sum()), seed)
+    return row_of_word
+
+
+def as_tensor(matrix: NDArray[Any]) -> torch.Tensor:
     """Share Arrow's read-only buffer, which we never write to."""
     with warnings.catch_warnings(action="ignore", category=UserWarning):
         return torch.from_numpy(matrix)

@@ -1,6 +1,6 @@
 """Step 4 of the paper: point each axis at its heavy tail, and order the axes by skewness."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields, replace
 
 import torch
 from torch import Tensor
@@ -14,6 +14,8 @@ class AxisOrder:
 
     columns: Tensor
     signs: Tensor
+    mean: Tensor
+    deviation: Tensor
     skew: Tensor
     kurtosis: Tensor
     low: Tensor
@@ -28,21 +30,39 @@ class AxisOrder:
 
 
 def order_by_skewness(scores: Rows) -> AxisOrder:
-    """`scores` has mean 0 and variance 1, so its third moment is its skewness."""
-    third, fourth = torch.zeros(2, scores.width, dtype=torch.float64)
-    low, high = torch.zeros(2, scores.width)
+    given = keep_order(scores)
+    flipped = given.skew < 0
+    pointed = replace(
+        given,
+        signs=torch.where(flipped, -1.0, 1.0),
+        mean=torch.where(flipped, -given.mean, given.mean),
+        skew=given.skew.abs(),
+        low=torch.where(flipped, -given.high, given.low),
+        high=torch.where(flipped, -given.low, given.high),
+    )
+    columns = pointed.skew.argsort(descending=True, stable=True)
+    return AxisOrder(*(getattr(pointed, field.name)[columns] for field in fields(AxisOrder)))
+
+
+def keep_order(scores: Rows) -> AxisOrder:
+    """Describe the columns as they stand, whatever their mean and variance."""
+    sums = torch.zeros(4, scores.width, dtype=torch.float64)
+    low, high = torch.full((scores.width,), torch.inf), torch.full((scores.width,), -torch.inf)
+    origin = scores.read(0, min(scores.n_rows, 256)).mean(0)  # near the mean, so that float32 powers stay exact
     for block in scores.blocks():
-        powers = block.square().mul_(block)
-        third += powers.sum(0).cpu()
-        fourth += powers.mul_(block).sum(0).cpu()
+        shifted = block - origin
+        powers = torch.ones_like(shifted)
+        sums += torch.stack([powers.mul_(shifted).sum(0) for _ in range(4)]).cpu()
         low, high = low.minimum(block.amin(0).cpu()), high.maximum(block.amax(0).cpu())
-    columns = third.abs().argsort(descending=True, stable=True)
-    flipped = third < 0
+    first, second, third, fourth = sums / scores.n_rows
+    variance = (second - first**2).clamp(min=1e-30)
     return AxisOrder(
-        columns,
-        signs=torch.where(flipped, -1.0, 1.0)[columns],
-        skew=third.abs()[columns] / scores.n_rows,
-        kurtosis=fourth[columns] / scores.n_rows - 3,
-        low=torch.where(flipped, -high, low)[columns],
-        high=torch.where(flipped, -low, high)[columns],
+        columns=torch.arange(scores.width),
+        signs=torch.ones(scores.width),
+        mean=first + origin.cpu(),
+        deviation=variance.sqrt(),
+        skew=(third - 3 * first * second + 2 * first**3) / variance**1.5,
+        kurtosis=(fourth - 4 * first * third + 6 * first**2 * second - 3 * first**4) / variance**2 - 3,
+        low=low,
+        high=high,
     )

@@ -58,7 +58,7 @@ def validate_layer(job: Job, layer: int, restarts: int, held_out: Codes, advance
         }
     )
     checks = pl.DataFrame({"axis": np.arange(1, len(stability) + 1), "stability": stability})
-    draft = Draft(job.stored.layout, "validation", layer, {"restarts": restarts})
+    draft = Draft.about_layer(job.stored.layout, "validation", layer, {"restarts": restarts})
     checks = checks.join(survivors.fill_nan(None), on="axis", how="left", maintain_order="left")
     draft.write("axis_checks", checks.with_columns(layer=layer))
     return draft

@@ -1,15 +1,25 @@
 """The commands that fill a warehouse."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from icadb.cli import options
 from icadb.cli.reporting import print_summary
 
+if TYPE_CHECKING:
+    from icadb.warehouse import Warehouse
+
+_scores = click.option(
+    "--scores",
+    type=click.Choice(["all", "tails"]),
+    default="all",
+    help="tails keeps only each axis's highest and lowest 1%.",
+)
+
 
 @click.command()
-@options.warehouse
+@options.folder
 @click.option(
     "--model",
     default="sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
@@ -33,20 +43,22 @@ def demo(warehouse: str, model: str, out: str, device: str, overwrite: bool) -> 
 @click.command()
 @options.warehouse
 @click.option("--layers", help="Such as 1-12, 1,6,12 or all.  [default: every ingested layer above 0]")
+@click.option("--langs", metavar="en,fr", help="Fit on these languages' words, and score all.  [default: all]")
 @click.option("--components", type=int, help="Axes a layer.  [default: min(rank, words // 50)]")
 @click.option("--seed", type=int, default=0, help="The solver's seed.")
 @click.option(
-    "--solver",
-    type=click.Choice(["fast", "sklearn"]),
-    default="fast",
-    help="sklearn is the paper's literal FastICA.",
+    "--starts",
+    type=click.IntRange(1),
+    default=2,
+    help="Independent starts. The second grades each axis's stability; more give their consensus.",
 )
 @click.option(
-    "--scores",
-    type=click.Choice(["all", "tails"]),
-    default="all",
-    help="tails keeps only each axis's highest and lowest 1%.",
+    "--solver",
+    type=click.Choice(["fast", "sklearn", "pca"]),
+    default="fast",
+    help="sklearn is the paper's literal FastICA; pca gives principal components.",
 )
+@_scores
 @options.device
 @options.precision
 @options.memory_limit
@@ -58,10 +70,27 @@ def ica(**arguments: Any) -> None:
     A repeated command resumes.
     """
     from icadb import analysis
-    from icadb.common.layers import format_layers
 
-    store = analysis.ica(**arguments)
-    click.echo(f"Fitted layers: {format_layers(store.fitted_layers)}. Next: icadb report --html")
+    _print_next_step(analysis.ica(**arguments))
+
+
+@click.command()
+@click.argument("source")
+@options.warehouse
+@click.option("--layers", help="Such as 1-12 or 1,6,12.  [default: all that both have]")
+@_scores
+@options.device
+@options.memory_limit
+@options.scheduler
+@click.option("--overwrite", is_flag=True, help="Replace other axes that the fit holds.")
+def apply(**arguments: Any) -> None:
+    """Score and measure this warehouse's words on another fit's axes.
+
+    SOURCE is DIR, DIR@FIT or hf:NAME, and must be of the same model. Its axes keep their numbers and labels.
+    """
+    from icadb import analysis
+
+    _print_next_step(analysis.apply(**arguments))
 
 
 @click.command()
@@ -79,4 +108,12 @@ def validate(**arguments: Any) -> None:
     print_frame(analysis.validate(**arguments).sql("FROM validation_summary()"))
 
 
-COMMANDS = [demo, ica, validate]
+def _print_next_step(store: "Warehouse") -> None:
+    from icadb.common.layers import format_layers
+    from icadb.warehouse.layout import MAIN_FIT
+
+    fit = "" if store.fit == MAIN_FIT else f" --fit {store.fit}"
+    click.echo(f"Fitted layers: {format_layers(store.fitted_layers)}. Next: icadb report --html{fit}")
+
+
+COMMANDS = [demo, ica, apply, validate]

@@ -9,7 +9,7 @@ from icadb.cli import options
 
 @click.command("ingest")
 @click.argument("corpus", nargs=-1)
-@options.warehouse
+@options.folder
 @click.option("--model", default="facebook/m2m100_418M", metavar="NAME_OR_DIR", help="A hub name or a local folder.")
 @click.option("--revision", help="The hub model's branch, tag or commit.")
 @click.option("--langs", metavar="en,fr", help="Keep these languages.  [default: all; of FLORES, the paper's five]")

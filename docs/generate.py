@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from icadb.cli import main
-from icadb.warehouse.catalog import definitions, describe
+from icadb.warehouse.definitions import definitions, describe, is_view
 
 _NOTICE = "<!-- Written by docs/generate.py. -->"
 
@@ -25,7 +25,7 @@ def schema_page() -> str:
     for name, sql in definitions().items():
         summary, columns = describe(name)
         summary = summary.replace("|", "\\|")
-        if "CREATE OR REPLACE VIEW" in sql:
+        if is_view(name):
             rows = [f"| `{column}` | " + text.replace("|", "\\|") + " |" for column, text in columns.items()]
             views.append("\n".join([f"### {name}\n\n{summary}\n", "| column | meaning |\n| --- | --- |", *rows, ""]))
         elif not name.startswith("icadb_"):

@@ -12,6 +12,7 @@ from icadb.models.checkpoint import Checkpoint
 from icadb.models.encoder import Encoder, load_encoder
 from icadb.models.word_tokens import align
 from icadb.warehouse.draft import Draft
+from icadb.warehouse.embedding_files import write_embeddings
 
 _SHARD_BYTES = 256e6
 _FEWEST_WORDS_A_SHARD, _MOST_WORDS_A_SHARD = 2048, 16384
@@ -66,7 +67,7 @@ class Encoding:
                 "that `icadb info` lists on every machine, or ingest into a new folder."
             )
         draft = shard.fresh()
-        draft.write_embeddings(words["word_id"].to_numpy(), encoder.word_vectors(aligned, precision, advance))
+        write_embeddings(draft, words["word_id"].to_numpy(), encoder.word_vectors(aligned, precision, advance))
         return draft
 
     def _encoder(self) -> Encoder:

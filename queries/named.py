@@ -92,7 +92,7 @@ def info(warehouse: Location) -> dict[str, Any]:
 def require_axis(warehouse: Location, layer: int, axis: int) -> Warehouse:
     store = open_warehouse(warehouse)
     store.require_fitted(layer)
-    n_axes = store.sql(f"SELECT n_axes FROM icadb_table('layers') WHERE layer = {layer:d}").item()
+    n_axes = store.sql(f"SELECT n_axes FROM icadb_table('layers', icadb_fit()) WHERE layer = {layer:d}").item()
     if not 1 <= axis <= n_axes:
         raise InputError(f"Layer {layer} has axes 1-{n_axes}, and no axis {axis}.")
     return store

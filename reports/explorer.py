@@ -30,7 +30,7 @@ _LAYER_CHARTS = {
 
 def write_report(warehouse: Location, out: Destination, *, sentences: bool = True) -> Path:
     """Write the explorer. With `sentences=False` it holds single words only, and nothing of their places."""
-    from icadb.warehouse.catalog import describe
+    from icadb.warehouse.definitions import describe
 
     store = open_warehouse(warehouse)
     layers = store.require_fitted()

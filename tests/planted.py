@@ -7,6 +7,7 @@ from icadb.analysis import ica
 from icadb.ingest.word_table import numbered_by_spelling
 from icadb.warehouse import Warehouse
 from icadb.warehouse.draft import Draft
+from icadb.warehouse.embedding_files import write_embeddings
 from icadb.warehouse.writer import writing
 
 ALPHABETS = {
@@ -40,7 +41,9 @@ def planted_corpus(langs=("en", "fr", "ru"), n_lines=400, shuffled=(), decorate=
                 text += word + " "
             sentences.append((len(sentences), lang, line, text.strip(), 0))
     names = ["sentence_id", "lang", "position", "word", "char_start", "char_end", "concept", "suffix", "source_line"]
-    words = pl.DataFrame(words, names, orient="row").with_columns(n_tokens=1, shares_token=False, lemma=None)
+    words = pl.DataFrame(words, names, orient="row").with_columns(
+        n_tokens=1, shares_token=False, lemma=None, feats=None
+    )
     words = words.with_columns(upos=pl.when(pl.col("concept") < 3).then(pl.lit("NOUN")).otherwise(pl.lit("X")))
     sentences = pl.DataFrame(sentences, ["sentence_id", "lang", "line", "text", "shard"], orient="row")
     return sentences, numbered_by_spelling(words)
@@ -96,10 +99,10 @@ def planted_warehouse(path, layers=(1, 2, 3), parallel=True, noise=False, fit=Tr
         dataset = writer.begin(provenance)
         draft = Draft(writer.layout, "corpus")
         draft.write("sentences", sentences)
-        draft.write("words", words)
+        draft.write("words", words.drop("concept", "suffix", "source_line"))
         writer.publish(dataset, draft)
         for shard, ids in enumerate(np.array_split(np.random.default_rng(0).permutation(len(words)), 2)):
             draft = Draft(writer.layout, "shard", shard)
-            draft.write_embeddings(ids, {layer: matrix[ids] for layer, matrix in vectors.items()})
+            write_embeddings(draft, ids, {layer: matrix[ids] for layer, matrix in vectors.items()})
             writer.publish(dataset, draft)
     return ica(path) if fit else Warehouse(path)

@@ -195,7 +195,7 @@ def test_links_stay_right_when_layers_are_fitted_out_of_order_or_again(fitted, t
 
 
 def test_validation_trusts_planted_axes_and_not_noise(writable, tmp_path):
-    axes = validate(writable, layers=2, restarts=2).sql("FROM axes WHERE stability IS NOT NULL")
+    axes = validate(writable, layers=2, restarts=2).sql("FROM axes WHERE heldout_match IS NOT NULL")
     assert set(axes["layer"]) == {2}
     assert axes["stability"].min() > 0.99
     real = axes.filter(pl.col("kind").is_in(["form", "meaning"]))

@@ -15,7 +15,7 @@ from icadb import queries
 from icadb.analysis import ica
 from icadb.common.errors import InputError, WarehouseError
 from icadb.warehouse import Warehouse
-from icadb.warehouse.catalog import definitions, describe
+from icadb.warehouse.definitions import definitions, describe
 
 TOP_TEN = "SELECT word, lang, sentence, value FROM scores WHERE layer = 2 AND axis = 1 ORDER BY value DESC, 1 LIMIT 10"
 SHELL = [sys.executable, "-m", "duckdb_cli"]
@@ -131,8 +131,8 @@ def test_a_stray_copy_is_neither_counted_nor_removed(writable):
 
 
 def test_a_newer_format_is_refused(writable):
-    writable.layout.manifest.write_text(writable.layout.manifest.read_text().replace('"format": 1', '"format": 2'))
-    with pytest.raises(WarehouseError, match=r"format 2.*Upgrade"):
+    writable.layout.manifest.write_text(writable.layout.manifest.read_text().replace('"format": 2', '"format": 3'))
+    with pytest.raises(WarehouseError, match=r"format 3.*Upgrade"):
         Warehouse(writable.layout.root)
 
 

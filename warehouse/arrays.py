@@ -7,16 +7,17 @@ from typing import IO, Any
 
 import numpy as np
 import polars as pl
-import pyarrow as pa
-import pyarrow.parquet as pq
 from numpy.typing import NDArray
 
-from icadb.common.errors import InputError, WarehouseError
-from icadb.common.layers import format_layers
+from icadb.common.errors import WarehouseError
 from icadb.lens.lens import Lens, Matrix
+from icadb.warehouse.checks import require_fitted, require_not_export
+from icadb.warehouse.damage import checked_file, require_present
+from icadb.warehouse.embedding_files import as_matrix, read_embeddings
 from icadb.warehouse.layout import Layout
 from icadb.warehouse.manifest import Dataset, Part
-from icadb.warehouse.store import require_fitted, require_intact
+from icadb.warehouse.score_files import read_scores
+from icadb.warehouse.tables.schemas import TABLES
 
 
 @dataclass(frozen=True)
@@ -35,37 +36,44 @@ class Snapshot:
         return int(self.dataset.provenance["dimension"])
 
     def require_whole_ingest(self) -> None:
+        require_not_export(self.dataset, "the word vectors")
         shards = self.dataset.of_kind("shard")
         if not self.dataset.complete:
             raise WarehouseError(
                 f"The ingest is unfinished ({len(shards)} of {self.dataset.provenance['n_shards']} shards). "
                 "Repeat the `icadb ingest` command to finish it."
             )
-        require_intact(self.layout, [self.dataset.of_kind("corpus")[0], *shards.values()])
+        require_present(self.layout, [self.dataset.of_kind("corpus")[0], *shards.values()])
 
     def words(self) -> pl.DataFrame:
         """Row i is word_id i."""
-        return self._frame(self.dataset.of_kind("corpus")[0], "words")
+        return self.frame(self.dataset.of_kind("corpus")[0], "words")
 
     def sentences(self) -> pl.DataFrame:
         """Row i is sentence_id i."""
-        return self._frame(self.dataset.of_kind("corpus")[0], "sentences")
+        return self.frame(self.dataset.of_kind("corpus")[0], "sentences")
+
+    def frame(self, part: Part, table: str) -> pl.DataFrame:
+        """One of a part's tables. A column that is newer than the file is null."""
+        with checked_file(self.layout, part, table) as file:
+            stored = pl.DataFrame(file.read())
+        return pl.concat([pl.DataFrame(TABLES[table].empty_table()), stored], how="diagonal")
 
     def lens(self, layer: int) -> Lens:
         part = self._fit_part(layer)
-        vectors = self._open(part, "axis_vectors").read()
-        mean = self._frame(part, "layers")["mean"][0].to_numpy()
+        with checked_file(self.layout, part, "axis_vectors") as file:
+            vectors = file.read()
+        mean = self.frame(part, "layers")["mean"][0].to_numpy()
         model = self.dataset.provenance["model"], self.dataset.provenance["revision"]
-        return Lens(mean, _matrix(vectors["unmixing"]), _matrix(vectors["mixing"]), layer, *model)
+        return Lens(mean, as_matrix(vectors["unmixing"]), as_matrix(vectors["mixing"]), layer, *model)
 
     def embedding_blocks(self, layer: int) -> Iterator[tuple[NDArray[np.int32], Matrix]]:
         """(word_ids, vectors) a shard at a time. Every layer yields the same words in the same order."""
-        layers = self.dataset.provenance["layers"]
-        if layer not in layers:
-            raise InputError(f"Layer {layer} was not ingested; the stored layers are {format_layers(layers)}.")
+        require_not_export(self.dataset, "the word vectors")
         for part in self.dataset.of_kind("shard").values():
-            block = self._open(part, "embeddings").read_row_group(layers.index(layer), ["word_id", "embedding"])
-            yield block["word_id"].to_numpy(), _matrix(block["embedding"])
+            with checked_file(self.layout, part, "embeddings") as file:
+                block = read_embeddings(file, layer)
+            yield block
 
     def embeddings(self, layer: int, word_ids: NDArray[Any] | None = None) -> Matrix:
         """The vectors of distinct `word_ids` (default: of every word), in that order."""
@@ -79,14 +87,20 @@ class Snapshot:
             matrix[rows[rows >= 0]] = vectors[rows >= 0]
         return matrix
 
+    def keeps_all_scores(self, layer: int) -> bool:
+        return bool(self._fit_part(layer).settings["scores"] == "all")
+
+    def score_blocks(self, layer: int) -> Iterator[tuple[int, NDArray[np.float16]]]:
+        """(first word_id, axes x words) as stored. Every layer yields the same runs of words."""
+        with checked_file(self.layout, self._fit_with_all_scores(layer), "scores") as file:
+            yield from read_scores(file)
+
     def scores(self, layer: int) -> Matrix:
         """words x axes."""
-        file = self._open(self._fit_with_all_scores(layer), "scores")
-        matrix = np.empty((self.n_words, file.metadata.num_rows // self.n_words), np.float32)
-        for index in range(file.num_row_groups):
-            axis, word = (file.metadata.row_group(index).column(column).statistics for column in (0, 1))
-            tile = file.read_row_group(index, ["value"])["value"].to_numpy().reshape(axis.max - axis.min + 1, -1)
-            matrix[word.min : word.max + 1, axis.min - 1 : axis.max] = tile.T
+        n_axes = self.frame(self._fit_with_all_scores(layer), "layers")["n_axes"].item()
+        matrix = np.empty((self.n_words, n_axes), np.float32)
+        for first, block in self.score_blocks(layer):
+            matrix[first : first + block.shape[1]] = block.T
         return matrix
 
     def scan_scores(self, layer: int) -> pl.LazyFrame:
@@ -103,27 +117,10 @@ class Snapshot:
         return self.dataset.of_kind("fit")[layer]
 
     def _fit_with_all_scores(self, layer: int) -> Part:
-        part = self._fit_part(layer)
-        if part.settings["scores"] != "all":
+        if not self.keeps_all_scores(layer):
+            require_not_export(self.dataset, "every score")
             raise WarehouseError(
                 f"Layer {layer} keeps only each axis's tails. Query `stored_scores`, or refit it with "
                 "`icadb ica --scores all --overwrite`."
             )
-        return part
-
-    def _frame(self, part: Part, table: str) -> pl.DataFrame:
-        return pl.DataFrame(self._open(part, table).read())
-
-    def _open(self, part: Part, table: str) -> pq.ParquetFile:
-        require_intact(self.layout, [part])
-        path = self.layout.parquet / part.path_of(table)
-        try:
-            return pq.ParquetFile(path, memory_map=True)
-        except pa.ArrowInvalid as error:
-            raise WarehouseError(f"{path} is damaged. Delete it and repeat the command that wrote it.") from error
-
-
-def _matrix(lists: pa.ChunkedArray) -> Matrix:
-    whole = lists.chunk(0) if lists.num_chunks == 1 else lists.combine_chunks()
-    matrix: Matrix = whole.flatten().to_numpy().reshape(len(lists), -1)
-    return matrix
+        return self._fit_part(layer)

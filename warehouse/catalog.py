@@ -1,102 +1,88 @@
-"""Defines the views and macros, in memory for icadb and in icadb.duckdb for everyone else."""
+"""Defines the views and macros on a DuckDB connection, and keeps those in icadb.duckdb current."""
 
 import re
 from collections.abc import Iterable
-from functools import cache
-from importlib.util import find_spec
 from pathlib import Path
 
 import duckdb
 
 from icadb.common.errors import WarehouseError
 from icadb.common.output import replacing
+from icadb.warehouse.definitions import definitions, describe, is_view, takes_a_fit
 from icadb.warehouse.layout import Layout
 
 _OLDEST_SHELL = "v1.4.0"
-_CHECKED_FILES = Path(__file__).with_name("checked_files.sql")
-_DESCRIBED_COLUMN = re.compile(r"^ +(?!--).*?(\w+),? +-- (.+)$", re.MULTILINE)
 _COMMENT_OR_STRING = re.compile(r"--.*|'[^']*'")
-
-
-@cache
-def definitions() -> dict[str, str]:
-    """The text of every .sql file, by the name of the view or macro that it creates."""
-    queries = find_spec("icadb.queries")  # found, not imported: that package imports this one
-    assert queries and queries.origin
-    folders = [Path(__file__).parent / "sql", Path(queries.origin).parent / "sql"]
-    files = [file for folder in folders for file in sorted(folder.rglob("*.sql"))]
-    return {file.stem: file.read_text(encoding="utf-8") for file in files}
-
-
-def describe(name: str) -> tuple[str, dict[str, str]]:
-    """A definition's opening comment, and the comment at the end of each column's line."""
-    sql = definitions()[name]
-    opening = sql[: sql.index("CREATE")].replace("-- ", "")
-    return " ".join(opening.split()), dict(_DESCRIBED_COLUMN.findall(sql))
 
 
 def quote(text: str) -> str:
     return "'" + text.replace("'", "''") + "'"
 
 
-class Session:
-    """A connection that defines names on first use: binding all the views would triple start-up time."""
+class Catalog:
+    """Defines names on first use: binding all the views would triple start-up time."""
 
-    def __init__(self, layout: Layout, warehouse_id: str, database: str = ":memory:") -> None:
-        self.connection = duckdb.connect(database, config={"storage_compatibility_version": _OLDEST_SHELL})
-        self.connection.execute(f"SET VARIABLE icadb_dir = {quote(str(layout.root))}")
-        self._warehouse_id = warehouse_id
-        self._defined: set[str] = set()
-        self._paths: list[str] | None = None
+    def __init__(self, connection: duckdb.DuckDBPyConnection, warehouse_id: str, leave: Iterable[str] = ()) -> None:
+        """`leave` names the views and icadb_ macros that the caller has defined in another way."""
+        self._connection, self._warehouse_id = connection, warehouse_id
+        self._views = set(leave)
+        self._macros = {name for name in self._views if name.startswith("icadb_")}
 
-    def use_files(self, paths: list[str]) -> None:
-        """Name the current files, which the caller has checked, so that no query has to check them again."""
-        if not self._defined:
-            self._defined.add("icadb_files")
-            self.connection.execute(_CHECKED_FILES.read_text(encoding="utf-8"))
-        if paths != self._paths:
-            self._paths = paths
-            self.connection.execute(f"SET VARIABLE icadb_checked_files = [{', '.join(map(quote, paths))}]::VARCHAR[]")
-
-    def define(self, names: Iterable[str]) -> None:
-        """Define those of `names` that are icadb's, each after what it uses."""
-        for name in names:
-            if name in definitions() and name not in self._defined:
-                self._defined.add(name)
-                sql = definitions()[name].replace("{warehouse_id}", self._warehouse_id)
-                code = _COMMENT_OR_STRING.sub("", sql)
-                self.define(re.findall(r"(?:FROM|JOIN)\s+(\w+)", code) + re.findall(r"(icadb_\w+)\(", code))
-                self.connection.execute(sql)
+    def define(self, name: str, called: bool) -> None:
+        """Define `name`, if it is icadb's, after what it uses. A name that is `called` is a macro, not a view."""
+        if name not in definitions():
+            return
+        if not takes_a_fit(name):
+            self._run_file(name, self._views if is_view(name) else self._macros)
+            return
+        self._run_file(name, self._macros)
+        if not called and name not in self._views:
+            self._views.add(name)
+            self.define("icadb_fit", called=True)
+            self._connection.execute(f"CREATE OR REPLACE VIEW {name} AS FROM {name}(icadb_fit())")
 
     def define_all(self) -> None:
-        self.define(definitions())
+        left = set(self._views)
         comments = []
-        for name, sql in definitions().items():
-            if "CREATE OR REPLACE VIEW" in sql:
+        for name in definitions():
+            self.define(name, called=False)
+            if is_view(name) and name not in left:
                 summary, columns = describe(name)
                 comments.append(f"COMMENT ON VIEW {name} IS {quote(summary)}")
                 comments += [f'COMMENT ON COLUMN {name}."{c}" IS {quote(t)}' for c, t in columns.items()]
-        self.connection.execute(";".join(comments))
+        self._connection.execute(";".join(comments))
+
+    def _run_file(self, name: str, done: set[str]) -> None:
+        if name not in done:
+            done.add(name)
+            sql = definitions()[name].replace("{warehouse_id}", self._warehouse_id)
+            code = _COMMENT_OR_STRING.sub("", sql)
+            for used, bracket in re.findall(r"(?:(?:FROM|JOIN)\s+|\b(?=icadb_))(\w+)(\(?)", code):
+                self.define(used, called=bool(bracket))
+            self._connection.execute(sql)
 
 
-def ensure_catalog(layout: Layout, warehouse_id: str) -> None:
-    """Give icadb.duckdb this warehouse's views unless it has them. A user's own tables in it stay."""
+def update_catalog(layout: Layout, warehouse_id: str) -> None:
+    """Give icadb.duckdb this version's views. What a user made in it stays."""
     try:
         if layout.catalog.exists():
             _define_in(layout.catalog, layout, warehouse_id)
         else:
             with replacing(layout.catalog) as draft:
                 _define_in(draft, layout, warehouse_id)
-    except duckdb.IOException as error:
-        raise WarehouseError(f"Cannot open {layout.catalog}: {error}") from error
+    except duckdb.Error as error:
+        raise WarehouseError(f"Cannot write {layout.catalog}: {error}") from error
 
 
 def _define_in(database: Path, layout: Layout, warehouse_id: str) -> None:
-    session = Session(layout, warehouse_id, str(database))
-    marker = f"icadb_{warehouse_id}"  # an empty schema; icadb_files counts these
-    with session.connection as connection:
-        if (marker,) not in connection.sql("SELECT schema_name FROM duckdb_schemas()").fetchall():
-            connection.begin()
-            session.define_all()
-            connection.execute(f"CREATE SCHEMA {marker}")
-            connection.commit()
+    with duckdb.connect(database, config={"storage_compatibility_version": _OLDEST_SHELL}) as connection:
+        # Each of icadb's views has a comment. A user's table or view keeps its name, also against a new view.
+        theirs = connection.sql(
+            "SELECT lower(table_name) FROM duckdb_tables() WHERE schema_name = 'main' UNION "
+            "SELECT lower(view_name) FROM duckdb_views() WHERE schema_name = 'main' AND comment IS NULL"
+        ).fetchall()
+        connection.execute(f"SET VARIABLE icadb_dir = {quote(str(layout.root))}")
+        connection.begin()
+        Catalog(connection, warehouse_id, leave=[name for (name,) in theirs]).define_all()
+        connection.execute(f"CREATE SCHEMA IF NOT EXISTS icadb_{warehouse_id}")  # icadb_files counts these
+        connection.commit()

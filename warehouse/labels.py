@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from icadb.common.output import replacing
+from icadb.warehouse.locations import require_writable
 from icadb.warehouse.store import Warehouse
 
 
@@ -21,8 +22,9 @@ def store_labels(warehouse: Warehouse, labels: Sequence[Label]) -> None:
     import pyarrow as pa
     import pyarrow.parquet as pq
 
-    from icadb.warehouse.tables import LABELS
+    from icadb.warehouse.tables.schemas import LABELS
 
+    require_writable(warehouse.layout)
     with filelock.FileLock(warehouse.layout.lock("labels")):
         snapshot = warehouse.snapshot()
         fits = {layer: snapshot.lens(layer) for layer in {new.layer for new in labels if new.axis}}

@@ -1,45 +1,44 @@
 """Reading a warehouse: what it holds, and SQL over it."""
 
-import os
-import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any
 
 from icadb.common.errors import InputError, WarehouseError
-from icadb.common.layers import format_layers
 from icadb.common.sizes import Size, memory_limit_bytes
-from icadb.warehouse.layout import Layout
-from icadb.warehouse.manifest import Dataset, Manifest, Part, damaged_files
+from icadb.warehouse import scaffold
+from icadb.warehouse.checks import current_dataset, require_fitted, require_known_fit
+from icadb.warehouse.damage import require_present
+from icadb.warehouse.locations import DEFAULT_LOCATION, Location, locate, require_writable
+from icadb.warehouse.manifest import Dataset, Manifest
 
 if TYPE_CHECKING:
     import duckdb
     import polars as pl
 
+    from icadb.lens import Lens
     from icadb.warehouse.arrays import Snapshot
-    from icadb.warehouse.catalog import Session
-
-DEFAULT_LOCATION = "icadb-warehouse"
-
-Location: TypeAlias = "Warehouse | str | os.PathLike[str]"
-
-# Statements that look names up at run time, and so need every view.
-_INTROSPECTION = re.compile(r"\b(show|pragma|export|query|query_table|information_schema|duckdb_\w+)\b")
-_REDONE_BY = {"corpus": "ingest", "shard": "ingest", "validation": "validate"}
+    from icadb.warehouse.session import Session
 
 
 class Warehouse:
-    """A warehouse folder, read through a private in-memory DuckDB. It sees what writers publish."""
+    """A warehouse folder and one fit in it, read through a private in-memory DuckDB. It sees what writers publish."""
 
-    def __init__(self, location: Location = DEFAULT_LOCATION, *, memory_limit: Size | None = None) -> None:
-        self.layout = locate(location)
+    def __init__(
+        self, location: Location = DEFAULT_LOCATION, *, fit: str | None = None, memory_limit: Size | None = None
+    ) -> None:
+        self.layout = locate(location, fit)
         self._memory_limit = None if memory_limit is None else memory_limit_bytes(memory_limit)
         self._session: Session | None = None
-        self._checked_manifest()
+        scaffold.renew_if_possible(self.layout, self._checked_manifest())
 
     def __repr__(self) -> str:
-        return f"Warehouse({str(self.layout.root)!r})"
+        return f"Warehouse({str(self.layout.root)!r}, fit={self.fit!r})"
+
+    @property
+    def fit(self) -> str:
+        return self.layout.fit
 
     @property
     def dataset(self) -> Dataset:
@@ -60,12 +59,21 @@ class Warehouse:
     def fitted_layers(self) -> list[int]:
         return list(self.dataset.of_kind("fit"))
 
+    @property
+    def basis(self) -> str:
+        """`pca` for a fit of principal components, otherwise `ica`."""
+        return "pca" if {part.settings["solver"] for part in self.dataset.of_kind("fit").values()} == {"pca"} else "ica"
+
     def require_fitted(self, *layers: int) -> list[int]:
         """All fitted layers, after checking that there is one and that `layers` are among them."""
         return require_fitted(self.dataset, *layers)
 
+    def lens(self, layer: int) -> "Lens":
+        """A fitted layer's axes, to use apart from the warehouse."""
+        return self.snapshot().lens(layer)
+
     def sql(self, query: str, **parameters: object) -> "pl.DataFrame":
-        """Run SQL; `$name` in it stands for the keyword argument of that name."""
+        """Run SQL. `$name` in it stands for the keyword argument of that name; a frame is a table of that name."""
         import polars as pl
 
         with self.running(query, **parameters) as result:
@@ -77,14 +85,15 @@ class Warehouse:
         import duckdb
 
         try:
-            session = self._connect()
-            if _INTROSPECTION.search(query.lower()):
-                session.define_all()
-            session.define(re.findall(r"\w+", query.lower()))
-            yield session.connection.sql(query, params=parameters or None)
+            with self._connect().running(query, parameters) as result:
+                yield result
         except duckdb.Error as error:
             self._checked_manifest()
             raise InputError(str(error).removeprefix("Invalid Input Error: ")) from error
+        except RuntimeError as error:
+            if isinstance(error.__cause__, KeyboardInterrupt):  # DuckDB's word for Ctrl-C
+                raise error.__cause__ from None
+            raise
 
     def snapshot(self) -> "Snapshot":
         """The stored files as of now, to read as arrays."""
@@ -94,33 +103,25 @@ class Warehouse:
 
     def catalog_path(self) -> Path:
         """icadb.duckdb, given its views again if it was lost."""
-        from icadb.warehouse.catalog import ensure_catalog
-
-        ensure_catalog(self.layout, self._checked_manifest().id)
+        if not self.layout.catalog.exists():
+            require_writable(self.layout)
+            scaffold.renew(self.layout, self._checked_manifest())
         return self.layout.catalog
 
     def _connect(self) -> "Session":
-        import tempfile
-
-        from icadb.warehouse.catalog import Session, quote
+        from icadb.warehouse.session import Session
 
         manifest = self._checked_manifest()
-        if self._session is None:
-            self._session = Session(self.layout, manifest.id)
-            spill = Path(tempfile.gettempdir(), f"icadb-{os.urandom(8).hex()}")
-            self._session.connection.execute(f"SET temp_directory = {quote(str(spill))}")
-            self._session.connection.execute("SET enable_progress_bar = false")  # it would go to stdout
-            self._session.connection.execute("SET parquet_metadata_cache = true")
-            if self._memory_limit:  # the other half is for the results
-                self._session.connection.execute(f"SET memory_limit = '{self._memory_limit // 2}B'")
-        parts = manifest.current.parts if manifest.current else []
-        self._session.use_files([file.path for part in parts for file in part.files])
+        dataset = manifest.current or Dataset({}, fit=self.fit)
+        require_known_fit(dataset)
+        self._session = self._session or Session(self.layout, manifest.id, self._memory_limit)
+        self._session.use_files_of(dataset)
         return self._session
 
     def _checked_manifest(self) -> Manifest:
         manifest = Manifest.load(self.layout)
         try:
-            require_intact(self.layout, manifest.current.parts if manifest.current else [])
+            require_present(self.layout, manifest.current.visible_parts if manifest.current else [])
         except WarehouseError:
             if Manifest.load(self.layout) == manifest:
                 raise
@@ -128,40 +129,5 @@ class Warehouse:
         return manifest
 
 
-def locate(location: Location) -> Layout:
-    if isinstance(location, Warehouse):
-        return location.layout
-    path = Path(location).expanduser().resolve()
-    return Layout(path.parent if path.name == Layout(path).catalog.name else path)
-
-
 def open_warehouse(location: Location) -> Warehouse:
     return location if isinstance(location, Warehouse) else Warehouse(location)
-
-
-def current_dataset(layout: Layout, manifest: Manifest) -> Dataset:
-    if manifest.current is None:
-        raise WarehouseError(f"The warehouse at {layout.root} is empty. Run `icadb ingest` first.")
-    return manifest.current
-
-
-def require_intact(layout: Layout, parts: list[Part]) -> None:
-    for part in parts:
-        for path in damaged_files(layout, part):
-            raise WarehouseError(
-                f"{path} is missing or truncated. Restore it, or repeat the "
-                f"`icadb {_REDONE_BY.get(part.kind, 'ica')}` command that wrote it."
-            )
-
-
-def require_fitted(dataset: Dataset, *layers: int) -> list[int]:
-    fitted = list(dataset.of_kind("fit"))
-    if not fitted:
-        raise WarehouseError("No layer is fitted yet. Run `icadb ica` first.")
-    for layer in layers:
-        if layer not in fitted:
-            raise InputError(
-                f"Layer {layer} is not fitted; the fitted layers are {format_layers(fitted)}. "
-                "Choose one of them, or fit it with `icadb ica --layers`."
-            )
-    return fitted

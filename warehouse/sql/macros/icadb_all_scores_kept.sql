@@ -1,9 +1,12 @@
--- True, or an error: a query that needs every score must not get the tails instead.
-CREATE OR REPLACE MACRO icadb_all_scores_kept() AS (
+-- True, or an error: a query that needs every score must not get some of them instead.
+CREATE OR REPLACE MACRO icadb_all_scores_kept(fit) AS (
     SELECT CASE
-        WHEN list_contains(any_value(content ->> '$.current.parts[*].settings.scores'), 'tails')
+        WHEN bool_or((settings ->> 'scores') = 'tails')
             THEN error('This needs every score, and some layers keep only their tails. Query stored_scores, or refit with `icadb ica --scores all --overwrite`.')
+        WHEN bool_or((settings ->> 'scores') = 'heatmap')
+            THEN error('This needs every score, which an export leaves out. Query top_words, or score a corpus with `icadb apply`.')
         ELSE true
     END
-    FROM read_text(icadb_path('icadb.json'))
+    FROM icadb_parts()
+    WHERE of_fit = fit
 );

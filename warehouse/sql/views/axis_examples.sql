@@ -1,5 +1,5 @@
 -- Occurrences from below each axis's top, found in a random sample of up to 4,096 words.
-CREATE OR REPLACE VIEW axis_examples AS
+CREATE OR REPLACE MACRO axis_examples(fit) AS TABLE
 SELECT
     layer,  -- The model's layer
     axis,  -- Joins axes
@@ -9,5 +9,5 @@ SELECT
     value,  -- Its score
     word_id,  -- Joins words
     sentence_id  -- Joins sentences
-FROM icadb_table('axis_examples')
+FROM icadb_table('axis_examples', fit)
 JOIN words USING (word_id);

@@ -4,4 +4,6 @@ SELECT
     layer,  -- 0 is the embedding layer
     word_id,  -- Joins words
     embedding  -- The mean of the word's token vectors, as float32
-FROM icadb_table('embeddings');
+FROM icadb_shared('embeddings')
+-- Below 0, an untrained control keeps the trained vectors that link its words.
+WHERE layer >= 0;

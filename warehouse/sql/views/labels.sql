@@ -1,14 +1,21 @@
--- Your own labels. After a refit each follows the axis whose scores correlate 0.8 or more with its own.
-CREATE OR REPLACE VIEW labels AS
+-- Your own labels on this fit. After a refit each follows the axis whose scores correlate 0.8 or more with its own.
+CREATE OR REPLACE MACRO labels(fit) AS TABLE
 WITH written AS (
-    SELECT * FROM read_parquet(icadb_path('parquet/labels/labels.parquet'), hive_partitioning = false)
+    SELECT *
+    FROM read_parquet(icadb_path('parquet/' || icadb_folder('labels', fit) || '/labels.parquet'), hive_partitioning = false)
+),
+products AS (
+    -- Scores are white on the words that were fitted, so this is the labelled axis's covariance with a current one.
+    SELECT label_id, layer, axis, list_dot_product(written.unmixing, vectors.mixing) AS covariance
+    FROM written
+    JOIN axis_vectors(fit) AS vectors USING (layer)
+    WHERE vectors_id = (SELECT value FROM provenance WHERE key = 'vectors_id')
 ),
 close AS (
-    -- Scores are white, so this product is the correlation of the labelled axis with a current one.
-    SELECT label_id, layer, axis, list_dot_product(written.unmixing, axis_vectors.mixing) AS correlation
-    FROM written
-    JOIN axis_vectors USING (layer)
-    WHERE vectors_id = (SELECT value FROM provenance WHERE key = 'vectors_id')
+    -- After a refit on other languages, the labelled axis's variance may be well above 1.
+    SELECT label_id, layer, axis, sqrt(sum(covariance ** 2) OVER (PARTITION BY label_id))::FLOAT AS deviation,
+        CASE WHEN deviation > 1.01 THEN covariance / deviation ELSE covariance END AS correlation
+    FROM products
 ),
 placed AS (
     SELECT * FROM close

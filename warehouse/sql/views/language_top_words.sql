@@ -1,5 +1,5 @@
 -- Up to five distinct words per language from each axis's top 1%. A language absent there has no rows.
-CREATE OR REPLACE VIEW language_top_words AS
+CREATE OR REPLACE MACRO language_top_words(fit) AS TABLE
 SELECT
     layer,  -- The model's layer
     axis,  -- Joins axes
@@ -9,5 +9,5 @@ SELECT
     value,  -- Its score
     word_id,  -- Joins words
     sentence_id  -- Joins sentences
-FROM icadb_table('language_top_words')
+FROM icadb_table('language_top_words', fit)
 JOIN words USING (word_id);

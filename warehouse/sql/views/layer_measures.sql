@@ -1,5 +1,5 @@
 -- Each measure's mean over a layer's axes, for ICA and for as many PCA axes.
-CREATE OR REPLACE VIEW layer_measures AS
+CREATE OR REPLACE MACRO layer_measures(fit) AS TABLE
 SELECT
     layer,  -- The model's layer
     basis,  -- ica or pca
@@ -7,4 +7,4 @@ SELECT
     mean,  -- Mean over axes
     low,  -- Lower end of a 95% bootstrap interval over axes
     high  -- Its upper end
-FROM icadb_table('layer_measures');
+FROM icadb_table('layer_measures', fit);

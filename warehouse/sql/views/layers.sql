@@ -1,13 +1,13 @@
 -- One row per fitted layer. layer_measures has every measure, with intervals and the PCA baseline.
-CREATE OR REPLACE VIEW layers AS
+CREATE OR REPLACE MACRO layers(fit) AS TABLE
 WITH means AS (
-    SELECT layer, map(list(measure), list(mean)) AS of FROM layer_measures WHERE basis = 'ica' GROUP BY layer
+    SELECT layer, basis, map(list(measure), list(mean)) AS of FROM layer_measures(fit) GROUP BY layer, basis
 )
 SELECT
     layer,  -- 0 is the embedding layer
     n_axes,  -- How many axes were fitted
     rank,  -- Dimensions of the layer that rise above rounding error
-    solver,  -- fast or sklearn
+    solver,  -- fast, sklearn or pca
     seed,  -- The solver's seed
     contrast,  -- Sum over axes of |E logcosh(s) - 0.374567|; higher is less Gaussian
     convergence,  -- converged, or limit if the solver ran out of steps first
@@ -19,10 +19,11 @@ SELECT
     means.of['translation_score'] AS translation_score,  -- Mean over axes; NULL unless parallel
     means.of['kind_form'] AS kind_form,  -- Share of axes whose kind is form
     means.of['kind_meaning'] AS kind_meaning,  -- Share of axes whose kind is meaning; NULL unless parallel
-    scores_kept,  -- all, or tails: the highest and lowest 1% of each axis
+    scores_kept,  -- all; tails, the highest and lowest 1% of each axis; or heatmap, in an export
     device,  -- Where the solver ran
     precision,  -- Of the solver's matrix products: fp32 or bf16
     versions,  -- Library versions, as JSON
     mean  -- The mean embedding
-FROM icadb_table('layers')
-JOIN means USING (layer);
+FROM icadb_table('layers', fit)
+JOIN means USING (layer)
+WHERE basis = CASE solver WHEN 'pca' THEN 'pca' ELSE 'ica' END;

@@ -2,7 +2,7 @@
 CREATE OR REPLACE VIEW provenance AS
 WITH stored AS (
     SELECT content -> '$.current.provenance' AS entries FROM read_text(icadb_path('icadb.json'))
-    WHERE icadb_files('words') IS NOT NULL
+    WHERE icadb_files('words', 'main') IS NOT NULL
 ),
 listed AS (
     SELECT entries, unnest(json_keys(entries)) AS key FROM stored

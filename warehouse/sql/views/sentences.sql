@@ -5,4 +5,4 @@ SELECT
     lang,  -- BCP 47 tag
     line,  -- From 1; equal for translations of one another
     text  -- The sentence
-FROM icadb_table('sentences');
+FROM icadb_shared('sentences');

@@ -12,5 +12,6 @@ SELECT
     n_tokens,  -- How many tokens were averaged
     shares_token,  -- Whether one of those tokens also counts for another word
     upos,  -- Part of speech, from CoNLL-U; otherwise NULL
-    lemma  -- From CoNLL-U; otherwise NULL
-FROM icadb_table('words');
+    lemma,  -- From CoNLL-U; otherwise NULL
+    feats  -- CoNLL-U's features, such as Case=Nom|Number=Plur; otherwise NULL
+FROM icadb_shared('words');

@@ -10,7 +10,7 @@ shown AS (
 ),
 cells AS (
     SELECT axis, word_id, value
-    FROM icadb_cells()
+    FROM icadb_cells(icadb_fit())
     WHERE layer = at_layer
         AND if(on_axes IS NULL, axis <= n_axes, axis IN on_axes::INTEGER[])
         AND word_id IN (SELECT word_id FROM chosen)

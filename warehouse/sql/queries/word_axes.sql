@@ -2,8 +2,8 @@
 CREATE OR REPLACE MACRO word_axes(of_word, in_lang := NULL, n := 3) AS TABLE
 WITH means AS (
     SELECT layer, axis, avg(value) AS mean_value, max(value) AS max_value, count(*) AS occurrences
-    FROM icadb_cells()
-    WHERE word_id IN (SELECT word_id FROM word_occurrences(of_word, in_lang := in_lang)) AND icadb_all_scores_kept()
+    FROM icadb_cells(icadb_fit())
+    WHERE word_id IN (SELECT word_id FROM word_occurrences(of_word, in_lang := in_lang)) AND icadb_all_scores_kept(icadb_fit())
     GROUP BY layer, axis
 ),
 ranked AS (

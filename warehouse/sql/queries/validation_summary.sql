@@ -6,6 +6,6 @@ SELECT
     avg((stability >= 0.9)::INTEGER) AS share_stable,
     avg(coalesce(heldout_skew >= skew / 2, false)::INTEGER) AS share_surviving
 FROM axes
-WHERE stability IS NOT NULL
+WHERE layer IN (SELECT layer FROM icadb_table('axis_checks', icadb_fit()))
 GROUP BY layer
 ORDER BY layer;

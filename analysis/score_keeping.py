@@ -1,0 +1,32 @@
+"""Stores a layer's scores as they stream past: all of them, or each axis's tails."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+import numpy as np
+from torch import Tensor
+
+from icadb.analysis.measuring.leaders import Leaders
+from icadb.analysis.measuring.survey import tail_size
+from icadb.warehouse.draft import Draft
+from icadb.warehouse.score_files import writing_scores
+
+
+@contextmanager
+def keeping_scores(draft: Draft, n_words: int, n_axes: int) -> Iterator[Callable[[int, Tensor], None]]:
+    """Yield `add(first word_id, words x axes)`. The draft's settings say which scores to keep."""
+    with writing_scores(draft, n_words) as append:
+        if draft.settings["scores"] == "all":
+            yield lambda first, block: append(
+                np.arange(first, first + len(block)), block.half().T.contiguous().cpu().numpy()
+            )
+            return
+        highest, lowest = (Leaders(tail_size(n_words), n_axes) for _ in range(2))
+
+        def add(first: int, block: Tensor) -> None:
+            highest.add(first, block)
+            lowest.add(first, -block)
+
+        yield add
+        high, low = highest.occurrences(), lowest.occurrences()
+        append(np.hstack([high.word_ids, low.word_ids]), np.hstack([high.values, -low.values]).astype(np.float16))
