@@ -1,11 +1,16 @@
 """Runs independent tasks here, one after another, or on a Dask cluster."""
 
+import gc
+import sys
 import threading
+import uuid
 from collections.abc import Callable, Iterator, Sequence
-from typing import TypeVar
+from functools import lru_cache
+from typing import Any, TypeVar
 
 from icadb.common.errors import IcadbError, InputError
 from icadb.common.progress import Advance, no_progress, progress
+from icadb.common.sizes import release_freed_memory
 
 Result = TypeVar("Result")
 
@@ -14,6 +19,19 @@ Task = Callable[[Advance], Result]
 
 _CONNECT_SECONDS = 10
 _one_task_a_worker = threading.Lock()  # a task uses all of its worker's cores, or its GPU
+_kept: list[Any] = []
+_latest_run = ""
+
+
+def kept_between_tasks(load: Callable[..., Result]) -> Callable[..., Result]:
+    """`load` with its latest result remembered, such as a model. A worker forgets it when the tasks end."""
+    _kept.append(cached := lru_cache(maxsize=1)(load))
+    return cached
+
+
+def forget_kept() -> None:
+    for cached in _kept:
+        cached.cache_clear()
 
 
 def run_tasks(description: str, tasks: Sequence[Task[Result]], scheduler: str | None) -> Iterator[Result]:
@@ -40,8 +58,9 @@ def _on_cluster(tasks: Sequence[Task[Result]], scheduler: str) -> Iterator[Resul
     except (OSError, ValueError) as error:
         raise InputError(f"No Dask scheduler answers at {scheduler}. Start one with `dask scheduler`.") from error
     with client:
+        run = uuid.uuid4().hex
         # Dask itself runs a lost worker's task again.
-        futures = [client.submit(_run_on_worker, task, pure=False) for task in tasks]
+        futures = [client.submit(_run_on_worker, task, run, pure=False) for task in tasks]
         for future in as_completed(futures, loop=client.loop):
             try:
                 yield future.result()
@@ -51,8 +70,21 @@ def _on_cluster(tasks: Sequence[Task[Result]], scheduler: str) -> Iterator[Resul
                     "--memory-limit below the workers' memory and repeat the command; finished work is kept."
                 ) from error
             future.release()
+        client.run(_free_worker, on_error="ignore")
 
 
-def _run_on_worker(task: Task[Result]) -> Result:
+def _run_on_worker(task: Task[Result], run: str) -> Result:
+    global _latest_run
     with _one_task_a_worker:
+        if run != _latest_run:  # the one before may have failed or been killed
+            _latest_run = run
+            _free_worker()
         return task(no_progress)
+
+
+def _free_worker() -> None:
+    forget_kept()
+    gc.collect()
+    release_freed_memory()
+    if "torch" in sys.modules:
+        sys.modules["torch"].cuda.empty_cache()

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 import polars as pl
@@ -20,10 +21,11 @@ def ingested_model(provenance: Provenance, moved_to: str | os.PathLike[str] | No
     """The model that made a warehouse's vectors. `moved_to` names a copy of it."""
     if not provenance.get("has_sentences", True):
         raise WarehouseError("These vectors came from a file, so there is no model to run. Ingest a corpus for that.")
+    untrained = provenance.get("untrained", False)
     if not provenance["model_is_local"] and moved_to is None:
-        return Checkpoint(provenance["model"], provenance["revision"], local=False)
-    found = Checkpoint.find(moved_to or provenance["model"])
-    described = {"model": found.name, "revision": found.revision}
+        return Checkpoint(provenance["model"], provenance["revision"], local=False, untrained=untrained)
+    found = replace(Checkpoint.find(moved_to or provenance["model"]), untrained=untrained)
+    described = {"model": found.name, "revision": found.revision, "untrained": untrained}
     if same_model(provenance, described) or same_model(provenance, described | {"model_id": found.model_id()}):
         return found
     advice = "" if "model_id" in provenance else " If it is a copy, repeat `icadb ingest` so that copies are known."

@@ -13,13 +13,13 @@ from icadb.common.errors import InputError, WarehouseError
 from icadb.common.layers import Layers, choose_layers
 from icadb.common.progress import note
 from icadb.common.sizes import Size, memory_limit_bytes
-from icadb.common.tasks import run_tasks
+from icadb.common.tasks import forget_kept, run_tasks
 from icadb.common.versions import library_versions
 from icadb.ingest.corpora import Corpus, read_corpus
-from icadb.ingest.shards import Encoding, words_a_shard
+from icadb.ingest.shards import ModelJob, words_a_shard
 from icadb.ingest.word_table import WordTable, build_word_table
 from icadb.models.checkpoint import Checkpoint
-from icadb.models.encoder import load_encoder, load_tokenizer
+from icadb.models.encoder import load_tokenizer
 from icadb.warehouse import DEFAULT_LOCATION, Location, Warehouse
 from icadb.warehouse.arrays import Snapshot
 from icadb.warehouse.draft import Draft
@@ -70,7 +70,7 @@ def ingest(
         note(f"Taking the corpus as {'' if text.parallel else 'not '}parallel: {text.parallel_reason}.")
         checkpoint = Checkpoint.find(model, revision)
         depth = checkpoint.outline().depth
-        job = Encoding(checkpoint, tuple(choose_layers(layers, range(depth + 1), "the model has")), device)
+        job = ModelJob(checkpoint, tuple(choose_layers(layers, range(depth + 1), "the model has")), device)
         settings = {
             "revision": checkpoint.revision,
             "corpus_digest": text.digest(),
@@ -79,11 +79,13 @@ def ingest(
         } | ({"precision": "fp32"} if precision == "fp32" else {})
         try:
             dataset = _resumable(writer, settings, overwrite)
+            if dataset is None or not dataset.complete:
+                list(run_tasks("Checking memory", [partial(job.check_memory, limit)], scheduler))
             if dataset is None or not writer.intact(dataset, "corpus"):
-                dataset = _begin(writer, dataset, text, job, settings, limit, scheduler)
+                dataset = _begin(writer, dataset, text, job, settings, scheduler)
             _encode_missing_shards(writer, dataset, text, job, scheduler)
         finally:
-            load_encoder.cache_clear()
+            forget_kept()
     return Warehouse(warehouse)
 
 
@@ -109,9 +111,8 @@ def _begin(
     writer: Writer,
     dataset: Dataset | None,
     corpus: Corpus,
-    job: Encoding,
+    job: ModelJob,
     settings: dict[str, Any],
-    memory_limit: int | None,
     scheduler: str | None,
 ) -> Dataset:
     """Make every check that can fail, then store the words."""
@@ -129,7 +130,7 @@ def _begin(
         with_words = table.words["sentence_id"].unique().sort()
         spread = with_words.gather_every(max(len(with_words) // _TRIAL_SENTENCES, 1))
         trial_sentences = [corpus.sentences[index] for index in spread]
-        task = partial(job.try_model, trial_sentences, settings.get("precision", "auto"), memory_limit)
+        task = partial(job.try_model, trial_sentences, settings.get("precision", "auto"))
         [trial] = run_tasks("Loading the model", [task], scheduler)
         vectors = json.dumps([settings["revision"], settings["corpus_digest"]])
         writer.prepare()
@@ -163,7 +164,7 @@ def _begin(
 
 
 def _encode_missing_shards(
-    writer: Writer, dataset: Dataset, corpus: Corpus, job: Encoding, scheduler: str | None
+    writer: Writer, dataset: Dataset, corpus: Corpus, job: ModelJob, scheduler: str | None
 ) -> None:
     stored = Snapshot(writer.layout, dataset)
     done = list(writer.intact(dataset, "shard"))

@@ -3,13 +3,16 @@
 from dataclasses import dataclass
 
 import polars as pl
+import torch
 
+from icadb.common.device import choose_device
 from icadb.common.errors import InputError, WarehouseError
+from icadb.common.layers import format_layers
 from icadb.common.progress import Advance
 from icadb.common.sizes import format_size, memory_in_use, memory_limit_bytes
 from icadb.common.text import Sentence
 from icadb.models.checkpoint import Checkpoint
-from icadb.models.encoder import Encoder, load_encoder
+from icadb.models.encoder import Encoder, load_encoder, load_tokenizer, weight_bytes
 from icadb.models.word_tokens import align
 from icadb.warehouse.draft import Draft
 from icadb.warehouse.embedding_files import write_embeddings
@@ -32,25 +35,47 @@ class Trial:
 
 
 @dataclass(frozen=True)
-class Encoding:
+class ModelJob:
+    """Which model is run, where, and for which layers."""
+
     checkpoint: Checkpoint
     layers: tuple[int, ...]
     device: str
 
-    def try_model(self, sentences: list[Sentence], precision: str, memory_limit: int | None, advance: Advance) -> Trial:
+    def check_memory(self, memory_limit: int | None, advance: Advance) -> None:
+        """Refuse a model that is too large, before its weights are downloaded."""
+        load_tokenizer(self.checkpoint)  # a large one takes 400 MB, which must count as in use
+        device, width = choose_device(self.device), self.checkpoint.outline().width
+        weights = weight_bytes(self.checkpoint, self.layers)
+        if device.type == "cuda" and weights > (free := torch.cuda.mem_get_info(device)[0]):
+            raise InputError(
+                f"The model needs {format_size(weights)} of GPU memory, and {format_size(free)} is free. "
+                "Ingest only lower --layers, or use --device cpu."
+            )
+        shard = 4 * len(self.layers) * width * words_a_shard(len(self.layers), width)
+        needed = memory_in_use() + (0 if device.type == "cuda" else weights) + 2 * shard
+        if needed > (limit := memory_limit_bytes(memory_limit)):
+            raise InputError(
+                f"The model and one shard of vectors need about {format_size(needed)} of memory, and the limit is "
+                f"{format_size(limit)}. Raise --memory-limit, or ingest fewer and lower --layers."
+            )
+        advance(1)
+
+    def try_model(self, sentences: list[Sentence], precision: str, advance: Advance) -> Trial:
         """Load and run the model before anything is stored, and settle the precision."""
         encoder = self._encoder()
         aligned = list(align(sentences, encoder.tokenizer))
-        dimension = encoder.word_vectors(aligned[:1], "fp32")[self.layers[0]].shape[1]
-        if precision == "auto":
-            precision = encoder.fastest_faithful_precision(aligned)
-        shard_bytes = 4 * len(self.layers) * dimension * words_a_shard(len(self.layers), dimension)
-        needed = memory_in_use() + 2 * shard_bytes
-        if needed > memory_limit_bytes(memory_limit):
+        shortest = min(aligned, key=lambda sentence: len(sentence.tokens.ids))
+        widths = {layer: matrix.shape[1] for layer, matrix in encoder.word_vectors([shortest], "fp32").items()}
+        dimension = widths[self.layers[0]]
+        if others := [layer for layer in self.layers if widths[layer] != dimension]:
             raise InputError(
-                f"The model and one shard of vectors need about {format_size(needed)} of memory. "
-                "Raise --memory-limit, or ingest fewer layers."
+                f"Layer {others[0]} of {self.checkpoint.name} is {widths[others[0]]} wide, layer {self.layers[0]} is "
+                f"{dimension} wide, and a warehouse holds one width. Use --layers "
+                f"{format_layers(set(self.layers) - set(others))}, and ingest the rest into another folder."
             )
+        if precision == "auto":
+            precision = "bf16" if encoder.is_faithful_in_bfloat16(aligned) else "fp32"
         advance(1)
         return Trial(precision, encoder.device.type, dimension, encoder.model_id)
 

@@ -16,6 +16,7 @@ import torch
 import transformers
 
 from icadb.common.errors import InputError
+from icadb.common.sizes import format_size, memory_in_use, memory_limit_bytes
 from icadb.models.stack import Stack
 
 _MODEL_FILE_SUFFIXES = {".json", ".safetensors", ".bin", ".model", ".txt"}
@@ -26,6 +27,7 @@ _HEAD_LOADERS = {
 }
 # These may tie a head to their embeddings, so that no weight is missing, but were trained on without it.
 _OTHER_TASK = re.compile("Classification|QuestionAnswering|MultipleChoice")
+_UNTRAINED_SEED = 0
 
 HeadKind = Literal["translation", "masked", "causal"]
 
@@ -37,6 +39,7 @@ class Checkpoint:
     name: str
     revision: str
     local: bool
+    untrained: bool = False  # the same model with seeded random weights
 
     @classmethod
     def find(cls, name: str | os.PathLike[str], revision: str | None = None) -> "Checkpoint":
@@ -71,9 +74,14 @@ class Checkpoint:
         return _outline(self)
 
     def stack(self) -> Stack:
-        """The stack that reads the text, in float32."""
+        """The stack that reads the text. Its weights are mapped from their files, in the number format saved."""
         loader, config = self._stack_loader()
-        model, report = self._load(loader, config=config, dtype=torch.float32, output_loading_info=True)
+        if self.untrained:
+            with torch.random.fork_rng(devices=[]):
+                torch.default_generator.manual_seed(_UNTRAINED_SEED)
+                return Stack(loader.from_config(config, dtype=self.declared_dtype(), trust_remote_code=False).eval())
+        config.dtype = None  # so that the weights decide: a configuration may name a narrower format than theirs
+        model, report = self._load(loader, config=config, dtype="auto", output_loading_info=True)
         stack = Stack(model)
         weights, used = model.state_dict(keep_vars=True), set(map(id, stack.weights()))
         if missing := sorted(key for key in report["missing_keys"] if id(weights[key]) in used):
@@ -83,6 +91,11 @@ class Checkpoint:
             )
         return stack
 
+    def declared_dtype(self) -> torch.dtype:
+        config = self.config()
+        dtype: torch.dtype = config.dtype or config.get_text_config().dtype or torch.float32
+        return dtype
+
     def model_id(self) -> str:
         """The same for every copy of the model, also one that `save_pretrained` wrote anew."""
         return self.stack().weights_id()
@@ -91,9 +104,20 @@ class Checkpoint:
         """The model with its decoder and its trained head, in float32."""
         config = self.config()
         advice = "Use a translation, masked or causal language model that was saved with its head."
+        if self.untrained:
+            raise InputError("This is the untrained control, which has no trained head. Use the trained warehouse.")
+        if config.model_type == "xmod":
+            raise InputError(f"{self.name} has an adapter for each language, which only ingest and explain can choose.")
         if other_task := [name for name in config.architectures or () if _OTHER_TASK.search(name)]:
             raise InputError(f"{self.name} is a {other_task[0]}, and has no trained head that writes words. {advice}")
         loader = getattr(transformers, _HEAD_LOADERS[head_kind(config)])
+        with _loading(self.name), torch.device("meta"):
+            needed = memory_in_use() + 4 * loader.from_config(config, trust_remote_code=False).num_parameters()
+        if needed > memory_limit_bytes(None):
+            raise InputError(
+                f"{self.name} and its head need about {format_size(needed)} of memory, and the limit on this "
+                f"machine is {format_size(memory_limit_bytes(None))}. Use a smaller model or a larger machine."
+            )
         model, report = self._load(loader, config=config, dtype=torch.float32, output_loading_info=True)
         if missing := sorted(report["missing_keys"]):
             raise InputError(
@@ -135,7 +159,7 @@ def _outline(checkpoint: Checkpoint) -> Stack:
         model = loader.from_config(config, trust_remote_code=False)
     try:
         return Stack(model)
-    except AttributeError as error:
+    except (AttributeError, NotImplementedError) as error:
         raise InputError(
             f"{checkpoint.name} is a {config.model_type} model, in which icadb finds no single stack of layers "
             "that reads text. Use a translation, masked or causal language model."

@@ -1,8 +1,8 @@
 """Runs the model, and averages each word's tokens at each layer."""
 
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, suppress
-from functools import lru_cache, partial
+from contextlib import ExitStack, contextmanager, suppress
+from functools import partial
 
 import numpy as np
 import torch
@@ -11,7 +11,9 @@ from numpy.typing import NDArray
 from icadb.common.device import choose_device, has_fast_bfloat16
 from icadb.common.errors import InputError
 from icadb.common.progress import Advance, no_progress
+from icadb.common.tasks import kept_between_tasks
 from icadb.models.checkpoint import Checkpoint
+from icadb.models.narrow_weights import widen_on_use
 from icadb.models.tokens import Tokenizer
 from icadb.models.word_tokens import Aligned, Window, windows
 
@@ -19,6 +21,7 @@ Vectors = dict[int, NDArray[np.float32]]  # by layer: words x dimension
 
 _BATCH_TOKENS = {"cuda": 16384, "mps": 4096, "cpu": 1536}
 _CLOSE_COSINE, _CLOSE_SHARE = 0.999, 0.99
+_MOST_CAST_BYTES = 1e9
 
 
 class _LastLayerReached(Exception):
@@ -30,11 +33,15 @@ class Encoder:
         self.tokenizer = load_tokenizer(checkpoint)
         self.device = choose_device(device)
         self._layers = layers
+        self._name = checkpoint.name
         self._stack = checkpoint.stack()
         self.model_id = self._stack.weights_id()
-        self._hooked = self._stack.has_sites()
-        if self._hooked and self._stack.blocks is not None:
-            del self._stack.blocks[max(layers) + 1 :]
+        self._hooked = self._shorten_stack()
+        if not self._hooked:
+            self._stack = checkpoint.stack()
+            widen_on_use(self._stack.module)
+            self._require_state_for_each_token()
+        self._keep_casts = _keeps_casts(checkpoint, layers)
         self._stack.module.to(self.device)
 
     def word_vectors(self, sentences: Sequence[Aligned], precision: str, advance: Advance = no_progress) -> Vectors:
@@ -55,7 +62,8 @@ class Encoder:
         # A warehouse begun on other hardware may ask for bf16 where it would be emulated, and very slow.
         lowered = precision == "bf16" and has_fast_bfloat16(self.device)
         # Autocast lowers only the matrix products: the residual stream and LayerNorm stay float32.
-        with torch.no_grad(), torch.autocast(self.device.type, torch.bfloat16, enabled=lowered):
+        autocast = torch.autocast(self.device.type, torch.bfloat16, enabled=lowered, cache_enabled=self._keep_casts)
+        with torch.no_grad(), autocast:
             for batch in _batches(rows, _BATCH_TOKENS.get(self.device.type, 4096)):
                 self._forward(batch, partial(pool, _Bags(batch, self.device)))
                 advance(len(batch) / len(rows))
@@ -68,15 +76,44 @@ class Encoder:
                 )
         return vectors
 
-    def fastest_faithful_precision(self, sentences: Sequence[Aligned]) -> str:
-        """bf16 where it is fast and leaves these sentences' vectors as float32 has them; else fp32."""
+    def is_faithful_in_bfloat16(self, sentences: Sequence[Aligned]) -> bool:
+        """Whether bfloat16 is fast here, and leaves these sentences' vectors as float32 has them."""
         if not has_fast_bfloat16(self.device):
-            return "fp32"
+            return False
         exact = self.word_vectors(sentences, "fp32")
-        with suppress(InputError):
-            if share_close(self.word_vectors(sentences, "bf16"), exact) >= _CLOSE_SHARE:
-                return "bf16"
-        return "fp32"
+        try:
+            return share_close(self.word_vectors(sentences, "bf16"), exact) >= _CLOSE_SHARE
+        except (InputError, RuntimeError):  # an overflow, or an operation that cannot mix the two formats
+            return False
+
+    def _shorten_stack(self) -> bool:
+        """Keep only the blocks that the layers need. False if the layers cannot then be read by hooks."""
+        self._stack.keep_up_to(self._layers[-1])
+        widen_on_use(self._stack.module)
+        try:
+            with self._running():
+                return self._stack.has_sites(**self._trial_inputs())
+        except InputError:  # as from a model that counts its blocks by its configuration
+            return False
+
+    def _require_state_for_each_token(self) -> None:
+        ids = torch.arange(5, 13)[None]
+        with torch.no_grad(), self._running():
+            output = self._stack.run(ids, torch.ones_like(ids), output_hidden_states=True, **self._trial_inputs())
+            lengths = [states.shape[1] for states in output.hidden_states]
+        if len(lengths) != self._stack.depth + 1 or min(lengths) < ids.shape[1]:
+            raise InputError(f"{self._name} does not keep one state for each token at each layer. Use another model.")
+
+    def _trial_inputs(self) -> dict[str, torch.Tensor]:
+        return {"lang_ids": torch.zeros(1)} if self.tokenizer.adapters else {}
+
+    @contextmanager
+    def _running(self) -> Iterator[None]:
+        try:
+            yield
+        except Exception as error:  # a model's code may raise anything
+            cause = str(error).strip().partition("\n")[0]
+            raise InputError(f"{self._name} does not run on text alone ({cause}). Use a text model.") from error
 
     def _forward(self, batch: list[Window], collect: Callable[[int, torch.Tensor], None]) -> None:
         ids = torch.full((len(batch), len(batch[0].ids)), self.tokenizer.pad_id)
@@ -85,8 +122,12 @@ class Encoder:
             ids[row, : len(window.ids)] = torch.tensor(window.ids)
             mask[row, : len(window.ids)] = 1
         ids, mask = ids.to(self.device), mask.to(self.device)
+        inputs = {}
+        if self.tokenizer.adapters:
+            adapters = [self.tokenizer.adapter(window.lang) for window in batch]
+            inputs["lang_ids"] = torch.tensor(adapters, device=self.device)
         if not self._hooked:
-            states = self._stack.run(ids, mask, output_hidden_states=True).hidden_states
+            states = self._stack.run(ids, mask, output_hidden_states=True, **inputs).hidden_states
             for layer in self._layers:
                 collect(layer, states[layer][:, : ids.shape[1]])
             return
@@ -99,7 +140,25 @@ class Encoder:
         with ExitStack() as hooks, suppress(_LastLayerReached):
             for layer in self._layers:
                 hooks.enter_context(self._stack.at(layer, partial(read, layer)))
-            self._stack.run(ids, mask)
+            self._stack.run(ids, mask, **inputs)
+
+
+def weight_bytes(checkpoint: Checkpoint, layers: tuple[int, ...]) -> int:
+    """The memory that an `Encoder`'s weights take, from the configuration alone."""
+    outline = checkpoint.outline()
+    n_weights = outline.n_weights(outline.depth if checkpoint.untrained else layers[-1])
+    casts = 2 * _n_multiplied(checkpoint, layers) if _keeps_casts(checkpoint, layers) else 0
+    return n_weights * checkpoint.declared_dtype().itemsize + casts
+
+
+def _keeps_casts(checkpoint: Checkpoint, layers: tuple[int, ...]) -> bool:
+    """A small float32 model keeps a bfloat16 copy of its matrices. A large one casts them for each batch."""
+    return checkpoint.declared_dtype() == torch.float32 and 2 * _n_multiplied(checkpoint, layers) < _MOST_CAST_BYTES
+
+
+def _n_multiplied(checkpoint: Checkpoint, layers: tuple[int, ...]) -> int:
+    outline = checkpoint.outline()
+    return outline.n_weights(layers[-1]) - int(outline.module.get_input_embeddings().weight.numel())
 
 
 class _Bags:
@@ -143,6 +202,5 @@ def share_close(vectors: Vectors, exact: Vectors) -> float:
     return min(shares)
 
 
-# Every task in a process uses the same model.
-load_tokenizer = lru_cache(maxsize=1)(Tokenizer)
-load_encoder = lru_cache(maxsize=1)(Encoder)
+load_tokenizer = kept_between_tasks(Tokenizer)
+load_encoder = kept_between_tasks(Encoder)

@@ -25,6 +25,7 @@ class Stack:
         self.config = self.module.config
         self.depth = int(self.config.num_hidden_layers)
         self.width = int(self.config.hidden_size)
+        self.vocabulary_size = int(self.module.get_input_embeddings().num_embeddings)
         lists = (module for module in self.module.modules() if isinstance(module, torch.nn.ModuleList))
         self.blocks = next((blocks for blocks in lists if len(blocks) == self.depth), None)
 
@@ -41,6 +42,16 @@ class Stack:
             rows = weight.detach()[:: max(len(weight) // _DIGEST_ROWS, 1)] if weight.ndim > 1 else weight.detach()
             digests.append(hashlib.sha256(f"{list(weight.shape)}".encode() + rows.float().numpy().tobytes()).digest())
         return hashlib.sha256(b"".join(sorted(digests))).hexdigest()[:32]
+
+    def keep_up_to(self, layer: int) -> None:
+        """Drop the blocks above the layer's site, whose weights are then never read from their file."""
+        if self.blocks is not None:
+            del self.blocks[layer + 1 :]
+
+    def n_weights(self, up_to: int) -> int:
+        """How many numbers `keep_up_to` would leave."""
+        dropped = [] if self.blocks is None else self.blocks[up_to + 1 :].parameters()
+        return sum(map(torch.numel, self.module.parameters())) - sum(map(torch.numel, dropped))
 
     @contextmanager
     def at(self, layer: int, change: Change) -> Iterator[None]:
@@ -65,12 +76,15 @@ class Stack:
         if self.blocks is None:
             return False
         ids = torch.arange(5, 9, device=self.module.device)[None]
+        layers = range(len(self.blocks) + (len(self.blocks) == self.depth))
         hooked: dict[int, torch.Tensor] = {}
         with torch.no_grad(), ExitStack() as hooks:
-            for layer in range(self.depth + 1):
+            for layer in layers:
                 hooks.enter_context(self.at(layer, partial(hooked.__setitem__, layer)))
             official = self.run(ids, torch.ones_like(ids), output_hidden_states=True, **inputs).hidden_states
-        return len(hooked) == len(official) and all(_same(hooked[layer], official[layer]) for layer in hooked)
+        return len(official) == len(self.blocks) + 1 and all(
+            layer in hooked and _same(hooked[layer], official[layer]) for layer in layers
+        )
 
     def require_sites(self) -> None:
         if not self.has_sites():

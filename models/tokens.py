@@ -41,7 +41,7 @@ class Frame(NamedTuple):
 
 class Tokenizer:
     def __init__(self, checkpoint: Checkpoint) -> None:
-        config = checkpoint.outline().config
+        outline = checkpoint.outline()
         self._name = checkpoint.name
         self.hf = tokenizer = checkpoint.tokenizer()
         self._sentencepiece: Any = getattr(tokenizer, "spm_source", None) or getattr(tokenizer, "sp_model", None)
@@ -51,8 +51,16 @@ class Tokenizer:
                 "to words. Use a model with a fast or a sentencepiece tokenizer."
             )
         self.decoder_only = head_kind(checkpoint.config()) == "causal"
-        self.window = _window(config, tokenizer)
-        self.pad_id = int(tokenizer.pad_token_id or 0)
+        self.window = _window(outline.config, tokenizer)
+        self._vocabulary_size = outline.vocabulary_size
+        # A padding token is often added without an embedding. Padding is masked, so any token will do.
+        pad_id = int(tokenizer.pad_token_id or 0)
+        self.pad_id = pad_id if pad_id < self._vocabulary_size else 0
+        self.adapters = list(outline.config.languages) if outline.config.model_type == "xmod" else []
+        # Marian's own look-up gives the target side's token where the two sides have separate vocabularies.
+        self._slow_tokens = (
+            {} if tokenizer.is_fast else {index: token for token, index in tokenizer.get_vocab().items()}
+        )
         self._special_ids = set(tokenizer.all_special_ids)
         self._frames: dict[str, Frame] = {}
         self._piece = cache(self._decode)
@@ -69,21 +77,22 @@ class Tokenizer:
                 # The first position is an attention sink of huge norm; no word should sit there.
                 openers = (self.hf.bos_token_id, self.hf.eos_token_id)
                 prefix = [opener for opener in openers if opener is not None][:1]
-            self._frames[lang] = Frame(prefix, framed[start + len(bare) :])
+            suffix = framed[start + len(bare) :]
+            for token_id in prefix + suffix:
+                self._require_embedding(token_id)
+            self.adapter(lang)  # a language without one is refused here, before any work
+            self._frames[lang] = Frame(prefix, suffix)
         return self._frames[lang]
 
     def language_code(self, lang: str) -> str | None:
         """The model's own name for a language, such as `jpn_Jpan`. None where it has no language tokens."""
         if not hasattr(self.hf, "src_lang"):
             return None
-        codes = list(getattr(self.hf, "lang_code_to_id", None) or self._language_tokens())
-        code = match_language(lang, codes)
-        if code is None:
-            raise InputError(
-                f"{self._name} has no language token for {lang!r}. Leave that language out with --langs. "
-                f"The model has: {', '.join(sorted(codes))}."
-            )
-        return code
+        return self._match(lang, list(getattr(self.hf, "lang_code_to_id", None) or self._language_tokens()), "token")
+
+    def adapter(self, lang: str) -> int | None:
+        """Which of X-MOD's language adapters reads this language. None for other models."""
+        return self.adapters.index(self._match(lang, self.adapters, "adapter")) if self.adapters else None
 
     def tokenize(self, sentences: Sequence[Sentence]) -> Iterator[Tokens]:
         for first in range(0, len(sentences), _SENTENCES_A_CALL):
@@ -121,11 +130,32 @@ class Tokenizer:
 
     def _decode(self, token_id: int) -> str:
         """The token's text, or nothing if it is special, unknown, blank or symbols alone."""
+        self._require_embedding(token_id)
         if token_id in self._special_ids:
             return ""
-        token = self.hf.convert_ids_to_tokens(token_id)
-        piece: str = self.hf.convert_tokens_to_string([token])
+        piece: str
+        if self.hf.is_fast:
+            piece = self.hf.convert_tokens_to_string([self.hf.convert_ids_to_tokens(token_id)])
+        else:
+            piece = self._sentencepiece.decode_pieces([self._slow_tokens[token_id]])
         return piece if _WORD_CHARACTER.search(piece) or _PART_OF_A_CHARACTER in piece else ""
+
+    def _require_embedding(self, token_id: int) -> None:
+        if token_id >= self._vocabulary_size:
+            raise InputError(
+                f"The tokenizer of {self._name} gives the token {self.hf.convert_ids_to_tokens(token_id)!r} (number "
+                f"{token_id:,}), but the model has embeddings for only {self._vocabulary_size:,} tokens. Save the "
+                "model with the tokenizer that it was trained with."
+            )
+
+    def _match(self, lang: str, codes: list[str], noun: str) -> str:
+        code = match_language(lang, codes)
+        if code is None:
+            raise InputError(
+                f"{self._name} has no language {noun} for {lang!r}. Leave that language out with --langs. "
+                f"The model has: {', '.join(sorted(codes))}."
+            )
+        return code
 
     def _language_tokens(self) -> list[str]:
         return [token for token in self.hf.get_vocab() if _LANGUAGE_TOKEN.fullmatch(token)]

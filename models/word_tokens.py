@@ -38,6 +38,7 @@ class Aligned(NamedTuple):
 class Window(NamedTuple):
     """One row of a batch: its token at `columns[i]` adds `weights[i]` of itself to word `rows[i]`."""
 
+    lang: str
     ids: list[int]
     columns: Indices
     rows: Indices
@@ -79,6 +80,7 @@ def windows(sentence: Aligned, first_row: int, tokenizer: Tokenizer) -> Iterator
         if low < high:
             words = sentence.pair_word[low:high]
             yield Window(
+                lang=sentence.lang,
                 ids=[*prefix, *ids[start : start + room].tolist(), *suffix],
                 columns=sentence.pair_token[low:high] - start + len(prefix),
                 rows=words + first_row,

@@ -5,6 +5,7 @@ import unicodedata
 import numpy as np
 import torch
 import transformers as tf
+from tiny_models import ADAPTERS
 
 SOURCE_CODES = {
     tf.NllbTokenizer: {"de": "deu_Latn", "en": "eng_Latn", "fr": "fra_Latn", "ja": "jpn_Jpan", "ru": "rus_Cyrl"},
@@ -47,9 +48,11 @@ def _spans_by_normalising(processor, text, first):
     return spans
 
 
-def hidden_states(model, ids):
+def hidden_states(model, ids, lang=None):
     """layers x tokens x width."""
     stack = model.get_encoder() if model.config.is_encoder_decoder else model.base_model
+    if isinstance(model, tf.XmodForMaskedLM):
+        model.set_default_language(ADAPTERS[lang])
     with torch.no_grad():
         return torch.cat(stack(input_ids=torch.tensor([ids]), output_hidden_states=True).hidden_states).numpy()
 
@@ -84,6 +87,6 @@ def assert_vectors_match(warehouse, model, tokenizer, tolerance=1e-4):
         assert [len(tokens) for tokens in members] == group["n_tokens"].to_list(), ascii(text)
         shared = [any(sum(token in other for other in members) > 1 for token in tokens) for tokens in members]
         assert shared == group["shares_token"].to_list(), ascii(text)
-        states = hidden_states(model, ids)[layers]
+        states = hidden_states(model, ids, lang)[layers]
         expected = np.stack([states[:, tokens].mean(1) for tokens in members], axis=1)
         np.testing.assert_allclose(stored[:, group["word_id"]], expected, atol=tolerance, rtol=tolerance)

@@ -11,6 +11,7 @@ from distributed import Client, LocalCluster
 
 from icadb.analysis import ica
 from icadb.ingest import ingest, shards
+from icadb.models import encoder
 from icadb.queries import embedding_matrix, score_matrix
 from icadb.warehouse.writer import Writer
 
@@ -50,6 +51,7 @@ def test_a_cluster_that_loses_workers_ends_as_a_local_run(client, tiny, tmp_path
     local = ica(ingest(tmp_path / "local", "sample", model=model), layers="all", components=8)
     with losing_a_busy_worker(client, monkeypatch, after="shard"):
         remote = ingest(tmp_path / "remote", "sample", model=model, scheduler=address)
+    assert not any(client.run(lambda: encoder.load_encoder.cache_info().currsize).values())
     with losing_a_busy_worker(client, monkeypatch, after="fit"):
         ica(remote, layers="all", components=8, scheduler=address)
 

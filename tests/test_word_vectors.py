@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 import transformers as tf
 from naive_vectors import assert_vectors_match, hidden_states, tokens_of_words
-from tiny_models import DEPTH, FAMILIES, LANGS, WINDOW, sample_lines
+from tiny_models import DEPTH, FAMILIES, LANGS, UNUSUAL_FAMILIES, WINDOW, sample_lines
 
 from icadb.common.text import Sentence
 from icadb.ingest import ingest
@@ -42,7 +42,7 @@ def ingest_lines(folder, model, lines_by_lang, **options):
     return ingest(folder / "warehouse", files, model=model, precision="fp32", **options)
 
 
-@pytest.mark.parametrize("family", FAMILIES)
+@pytest.mark.parametrize("family", FAMILIES + UNUSUAL_FAMILIES)
 def test_vectors_equal_one_sentence_at_a_time_in_five_languages(family, tiny, tmp_path):
     built = tiny(family)
     warehouse = ingest(tmp_path, "sample", model=built.folder, sentences=12, precision="fp32")

@@ -14,6 +14,8 @@ import transformers as tf
 LANGS = ("de", "en", "fr", "ja", "ru")
 WIDTH, DEPTH, WINDOW = 32, 3, 96
 FAMILIES = ("bert", "xlmr", "m2m100", "nllb", "mbart", "marian", "t5", "gpt2", "llama", "albert")
+UNUSUAL_FAMILIES = ("opt", "gemma3", "t5gemma", "xlnet", "xmod")
+ADAPTERS = {"ru": "ru_RU", "en": "en_XX", "ja": "ja_XX", "de": "de_DE", "fr": "fr_XX"}
 UNKNOWN_PIECE = "▁the"
 
 _BERT = {"hidden_size": WIDTH, "num_hidden_layers": DEPTH, "num_attention_heads": 2, "intermediate_size": 48}
@@ -99,19 +101,22 @@ def _byte_tokenizer():
 def _tokenizer(family, folder):
     if family in ("bert", "deep bert", "albert"):
         return _wordpiece_tokenizer()
-    if family == "gpt2":
+    if family in ("gpt2", "opt", "narrowing opt"):
         return _byte_tokenizer()
     if family == "m2m100":
         return _m2m100_tokenizer(folder)
     if family == "marian":
         return _marian_tokenizer(folder)
-    if family == "llama":
+    if family in ("llama", "gemma3"):
         model = _sentencepiece("bpe", byte_fallback=True, normalization_rule_name="identity")
         return _converted(folder, tf.LlamaTokenizer, "tokenizer.model", model)
-    if family == "t5":
+    if family in ("t5", "t5gemma"):
         model = _sentencepiece("unigram", pad_id=0, eos_id=1, unk_id=2, bos_id=-1)
         return _converted(folder, tf.T5Tokenizer, "spiece.model", model)
-    tokenizer_class = {"xlmr": tf.XLMRobertaTokenizer, "nllb": tf.NllbTokenizer, "mbart": tf.MBartTokenizer}[family]
+    if family == "xlnet":
+        model = _sentencepiece("unigram", user_defined_symbols=("<cls>", "<sep>", "<pad>", "<mask>"))
+        return _converted(folder, tf.XLNetTokenizer, "spiece.model", model)
+    tokenizer_class = {"nllb": tf.NllbTokenizer, "mbart": tf.MBartTokenizer}.get(family, tf.XLMRobertaTokenizer)
     model = _sentencepiece("bpe" if family == "nllb" else "unigram")
     tokenizer = _converted(folder, tokenizer_class, "sentencepiece.bpe.model", model)
     if family == "nllb":
@@ -120,7 +125,28 @@ def _tokenizer(family, folder):
     return tokenizer
 
 
+def _unusual_model(family, size):
+    if family == "xlnet":
+        return tf.XLNetLMHeadModel(tf.XLNetConfig(vocab_size=size, d_model=WIDTH, n_layer=DEPTH, n_head=2, d_inner=48))
+    if family == "xmod":
+        adapters = {"languages": list(ADAPTERS.values()), "default_language": "en_XX", "initializer_range": 0.2}
+        return tf.XmodForMaskedLM(tf.XmodConfig(vocab_size=size, **adapters, **_BERT))
+    gemma = {"vocab_size": size, "num_key_value_heads": 1, "head_dim": 16, **_BERT}
+    if family == "gemma3":
+        vision = _BERT | {"image_size": 8, "patch_size": 4}
+        config = tf.Gemma3Config(text_config=gemma, vision_config=vision, mm_tokens_per_image=4)
+        return tf.Gemma3ForConditionalGeneration(config)
+    if family == "t5gemma":
+        config = tf.T5GemmaConfig(encoder=gemma, decoder=gemma | {"num_hidden_layers": 1}, vocab_size=size)
+        return tf.T5GemmaForConditionalGeneration(config)
+    shape = {key: value for key, value in _BERT.items() if key != "intermediate_size"} | {"ffn_dim": 48}
+    last_width = WIDTH // 2 if family == "narrowing opt" else WIDTH  # as OPT-350m's
+    return tf.OPTForCausalLM(tf.OPTConfig(vocab_size=size, word_embed_proj_dim=last_width, **shape))
+
+
 def _model(family, size):
+    if family in (*UNUSUAL_FAMILIES, "narrowing opt"):
+        return _unusual_model(family, size)
     if family == "deep bert":
         return tf.BertModel(tf.BertConfig(vocab_size=size, **_BERT | {"num_hidden_layers": 12}))
     if family == "bert":
