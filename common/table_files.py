@@ -165,9 +165,10 @@ def _table(rows: Iterator[Row], name: str, is_header: IsHeader, default: Sequenc
     index = _find_header([row.cells for row in top], is_header)
     if index is not None:
         return Table(top[index].cells, _body(chain(top[index + 1 :], rows), top[index].cells, name))
-    if default:
-        note(f"{name} names no columns, so they are taken as {' and '.join(default)}, starting from line 1.")
-    return Table(list(default), _body(chain(top, rows), list(default), name)) if default else None
+    if not default or len(default) != next((len(row.cells) for row in top if row.cells), 0):
+        return None
+    note(f"{name} names no columns, so they are taken as {' and '.join(default)}, starting from line 1.")
+    return Table(list(default), _body(chain(top, rows), list(default), name))
 
 
 def _body(rows: Iterable[Row], header: list[str], name: str) -> Iterator[Row]:

@@ -229,6 +229,7 @@ def test_digest_of_a_treebank_is_what_stored_warehouses_hold(tmp_path: Path) -> 
             "id,lang,text\n1,en,a\n2,en,b\n3,en,c\n2,de,d\n1,de,e\n1,de,f\n",
             "line 7: de has the id '1' in line 6",
         ),
+        ("a.de-en.tsv", "Title\nJa.\tYes.\n", "a column for each language"),
         ("a.tmx", "<tmx><body><tu>", "not a readable TMX"),
         ("fra.txt", "Get up.\tLève-toi.\tnote\n", "holds columns, markup or numbers .* line 1"),
         ("en.txt", "2 2\nsea 0.1 -0.2\nsky 0.3 0.4\n", "holds columns, markup or numbers .* line 2"),
