@@ -1,5 +1,6 @@
 """A float32 matrix read in blocks of rows. It lives on the device, in memory or in a scratch file."""
 
+import weakref
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from itertools import pairwise
@@ -10,6 +11,7 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
+from icadb.common.device import free_gpu_bytes
 from icadb.common.errors import InputError
 from icadb.common.sizes import format_size, memory_in_use
 
@@ -44,7 +46,7 @@ class Workspace:
 
     def matrix(self, n_rows: int, width: int) -> "Rows":
         size = 4 * n_rows * width
-        if self.device.type == "cuda" and size < torch.cuda.mem_get_info(self.device)[0] / 2:
+        if self.device.type == "cuda" and size < free_gpu_bytes(self.device) / 2:
             return Rows(n_rows, width, self.device, torch.empty(n_rows * width, device=self.device))
         if size > self.budget and self.scratch_file:
             return Rows(n_rows, width, self.device, self.scratch_file())
@@ -56,22 +58,27 @@ class Rows:
     def __init__(self, n_rows: int, width: int, device: torch.device, storage: Tensor | IO[bytes]) -> None:
         self.n_rows, self.width, self.device = n_rows, width, device
         self._storage = storage
-
-    def __del__(self) -> None:
-        if not isinstance(self._storage, Tensor):
-            self._storage.close()
+        if not isinstance(storage, Tensor):
+            weakref.finalize(self, storage.close)
 
     @property
     def on_disk(self) -> bool:
         return not isinstance(self._storage, Tensor)
 
     def blocks(self, start: int = 0, stop: int | None = None) -> Iterator[Tensor]:
-        """Rows `start` to `stop` in even blocks, on the device. They may be views: do not write to them."""
-        stop = self.n_rows if stop is None else stop
-        n_blocks = max(round((stop - start) / _BLOCK_ROWS.get(self.device.type, _GPU_BLOCK_ROWS)), 1)
-        edges = np.linspace(start, stop, n_blocks + 1).astype(int)
-        for first, last in pairwise(edges):
-            yield self.read(first, last)
+        """Rows `start` to `stop` in even blocks, on the device. They may be views: do not write to them.
+
+        Past the last row, the first follows again.
+        """
+        count = (self.n_rows if stop is None else stop) - start
+        n_blocks = max(round(count / _BLOCK_ROWS.get(self.device.type, _GPU_BLOCK_ROWS)), 1)
+        for first, last in pairwise(start + count * block // n_blocks for block in range(n_blocks + 1)):
+            if last <= self.n_rows:
+                yield self.read(first, last)
+            elif first >= self.n_rows:
+                yield self.read(first - self.n_rows, last - self.n_rows)
+            else:
+                yield torch.cat([self.read(first, self.n_rows), self.read(0, last - self.n_rows)])
 
     def read(self, start: int, stop: int) -> Tensor:
         if isinstance(self._storage, Tensor):

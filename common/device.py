@@ -35,6 +35,12 @@ def has_fast_bfloat16(device: torch.device) -> bool:
     return device.type == "cpu" and bool(torch.cpu._is_avx512_bf16_supported())
 
 
+def free_gpu_bytes(device: torch.device) -> int:
+    """The driver counts blocks that torch has freed and cached as used, though torch can hand them out again."""
+    cached = torch.cuda.memory_reserved(device) - torch.cuda.memory_allocated(device)
+    return torch.cuda.mem_get_info(device)[0] + cached
+
+
 @contextmanager
 def cpu_threads(count: int) -> Iterator[None]:
     before = torch.get_num_threads()

@@ -12,7 +12,8 @@ from torch import Tensor
 from torch.nn.functional import normalize
 
 from icadb.analysis.fitting.consensus import stability
-from icadb.analysis.fitting.solver import Solution, nearest_rotation, solve
+from icadb.analysis.fitting.rotations import nearest_rotation
+from icadb.analysis.fitting.solver import Solution, solve
 from icadb.analysis.fitting.whitening import PrincipalAxes, principal_axes
 from icadb.analysis.ordering import order_by_skewness
 from icadb.analysis.rows import Rows, Workspace
