@@ -1,0 +1,168 @@
+"""The task of `icadb ablate`: some axes of one layer into rows of its three tables. It runs here or on a worker."""
+
+import time
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+import polars as pl
+import torch
+from scipy.special import stdtrit
+
+from icadb.common.errors import InputError
+from icadb.common.progress import Advance
+from icadb.common.sizes import format_size, memory_in_use, memory_limit_bytes, release_freed_memory
+from icadb.interventions.context import needed_context
+from icadb.interventions.losses import Trial, measure_losses
+from icadb.interventions.questions import Targets, ask, corpus_words
+from icadb.lens.edits import Edit
+from icadb.models.checkpoint import Checkpoint
+from icadb.models.predictor import load_predictor
+from icadb.models.replay import Replayer, load_replayer
+from icadb.warehouse.arrays import Snapshot
+
+OUTPUT_TOKENS = 10
+CONTEXT_WORDS = 5
+FIRING_SHARE = 0.5  # an axis fires in the languages where its trials' mean score is this share of its best one's
+
+_BATCH_TOKENS = {"cuda": 32768, "mps": 4096, "cpu": 1536}
+_FEWEST_BATCH_TOKENS = 256
+_BYTES_A_TOKEN_AND_DIMENSION = 200
+_WORKING_BYTES = 250e6  # the head's tiles, a task's sentences and results, and a shard while trials are chosen
+_AXES_A_PRODUCT = 32
+
+
+class Measured(NamedTuple):
+    layer: int
+    tables: dict[str, pl.DataFrame]
+    seconds: float  # without loading the model
+
+
+@dataclass(frozen=True)
+class Ablation:
+    stored: Snapshot
+    checkpoint: Checkpoint
+    targets: Targets
+    device: str
+    precision: str
+    memory_limit: int | None
+
+    def try_model(self, advance: Advance) -> None:
+        """Refuse a model that has no head or does not fit, before any other work."""
+        self._load()
+        advance(1)
+
+    @torch.no_grad()
+    def measure(self, layer: int, trials: pl.DataFrame, advance: Advance) -> Measured:
+        replayer, batch_tokens = self._load()
+        started = time.monotonic()
+        predictor, lens, axes = replayer.predictor, self.stored.lens(layer), trials["axis"].unique().sort()
+        words = corpus_words(self.stored, predictor.prompter, trials)
+        questions = ask(self.stored, predictor, words, self.targets, batch_tokens)
+        askable = [bool(question.answer) and predictor.prompter.fits(question) for question in questions]
+        trials = trials.with_row_index("number").filter(pl.Series(askable))
+        firing = trials.filter(~pl.col("quiet"))
+        if firing.is_empty():
+            raise InputError("The sentences in which these axes fire are longer than the model takes. Split them.")
+
+        edits = {axis: Edit.ablate(lens, axis) for axis in axes}
+        ablations = [Trial(questions[number], edits[axis]) for number, axis in trials.select("number", "axis").rows()]
+        controls = [
+            Trial(questions[number], edits[axis], edits[axis].control_direction(sentence_id))
+            for number, axis, sentence_id in firing.select("number", "axis", "sentence_id").rows()
+        ]
+        losses = measure_losses(replayer, [*ablations, *controls], batch_tokens, advance)
+        if not losses.nats.isfinite().all():
+            raise InputError(f"The model's output is not finite under ablations at layer {layer}. Check its weights.")
+        trials = trials.with_row_index("row").with_columns(loss=losses.nats[: len(trials)].numpy())
+        firing = trials.filter(~pl.col("quiet")).with_columns(control=losses.nats[len(trials) :].numpy())
+        level = pl.col("score").mean().over("axis", "lang")
+        pooled = firing.with_columns(level=level).filter(_fires(pl.col("level"), pl.col("level").max().over("axis")))
+
+        top = pooled.sort("score", descending=True).group_by("axis").head(CONTEXT_WORDS)
+        top_words = [words[number] for number in top["number"]]
+        needed = needed_context(predictor, lens, top_words, top["axis"].to_list(), top["score"].to_list(), batch_tokens)
+        context = (
+            top.with_columns(context=pl.Series(needed)).group_by("axis").agg(pl.col("context").quantile(0.5, "lower"))
+        )
+
+        effects = self._effects(firing, pooled, trials.filter("quiet"))
+        overall = effects.filter(pl.col("lang").is_null()).select("axis", "effect", "effect_control")
+        tables = {
+            "axis_effects": effects,
+            "axis_outputs": _outputs(replayer, pooled, losses.states),
+            "axis_summaries": axes.to_frame().join(overall, on="axis", how="left").join(context, on="axis", how="left"),
+        }
+        tables = {name: table.with_columns(layer=layer) for name, table in tables.items()}
+        return Measured(layer, tables, time.monotonic() - started)
+
+    def _effects(self, firing: pl.DataFrame, pooled: pl.DataFrame, quiet: pl.DataFrame) -> pl.DataFrame:
+        """A row for each axis and language, and one without a language for all in which the axis fires."""
+        no_lang = pl.lit(None, pl.String).alias("lang")
+        keys = ["axis", "lang"]
+        means = (
+            pl.concat([firing, pooled.select(firing.columns).with_columns(no_lang)])
+            .group_by(keys)
+            .agg(
+                n=pl.len(),
+                score=pl.col("score").mean(),
+                effect=pl.col("loss").mean(),
+                error=pl.col("loss").std() / pl.len().sqrt(),
+                effect_control=pl.col("control").mean(),
+            )
+        )
+        sides = pl.concat([quiet, quiet.with_columns(no_lang)]).group_by(keys).agg(side_effect=pl.col("loss").mean())
+        margin = pl.col("error") * pl.Series(stdtrit(np.maximum(means["n"].to_numpy() - 1, 1), 0.975))
+        return (
+            means.with_columns(effect_low=pl.col("effect") - margin, effect_high=pl.col("effect") + margin)
+            .join(sides, on=keys, how="left", nulls_equal=True)
+            .with_columns(
+                to_lang=pl.col("lang").replace_strict(dict(self.targets), default=None, return_dtype=pl.String)
+            )
+            .drop("error")
+            .sort(keys)
+        )
+
+    def _load(self) -> tuple[Replayer, int]:
+        """The model, and how many tokens a batch may have within the memory limit."""
+        replayer = load_replayer(load_predictor(self.checkpoint, self.device, self.precision))
+        release_freed_memory()
+        a_token = _BYTES_A_TOKEN_AND_DIMENSION * replayer.predictor.stack.width
+        fixed = memory_in_use() + _WORKING_BYTES
+        room = int((memory_limit_bytes(self.memory_limit) - fixed) / a_token)
+        if room < _FEWEST_BATCH_TOKENS:
+            raise InputError(
+                f"The whole model and one batch need about {format_size(fixed + _FEWEST_BATCH_TOKENS * a_token)} "
+                "of memory. Raise --memory-limit."
+            )
+        device = replayer.predictor.device.type
+        return replayer, min(room, _BATCH_TOKENS[device]) if device == "cpu" else _BATCH_TOKENS.get(device, 4096)
+
+
+def _fires(level: pl.Expr, best: pl.Expr) -> pl.Expr:
+    return (level >= FIRING_SHARE * best) | (level == best)  # under another corpus's fit, the best may be negative
+
+
+def _outputs(replayer: Replayer, pooled: pl.DataFrame, state_losses: torch.Tensor) -> pl.DataFrame:
+    """The tokens whose logits fall most, and rise most, when the axis is ablated. Logits are linear in the state."""
+    tokenizer = replayer.predictor.prompter.tokenizer.hf
+    by_axis = pooled.group_by("axis").agg("row").sort("axis")
+    rows = []
+    for some in by_axis.iter_slices(_AXES_A_PRODUCT):
+        means = torch.stack([state_losses[trials].mean(0) for trials in some["row"].to_list()])
+        changes = replayer.head.logit_changes(means.to(replayer.predictor.device))[:, : len(tokenizer)]
+        changes[:, [token for token in tokenizer.all_special_ids if token < changes.shape[1]]] = 0
+        for direction in ("promotes", "suppresses"):
+            values, ids = changes.topk(OUTPUT_TOKENS, largest=direction == "promotes")
+            for axis, tokens, amounts in zip(some["axis"], ids.tolist(), values.tolist(), strict=True):
+                rows += [
+                    (axis, direction, rank, _shown_token(tokenizer, token), amount)
+                    for rank, (token, amount) in enumerate(zip(tokens, amounts, strict=True), 1)
+                ]
+    return pl.DataFrame(rows, ["axis", "direction", "rank", "token", "logit_change"], orient="row")
+
+
+def _shown_token(tokenizer: Any, token: int) -> str:
+    """Its text; or, for a blank or a part of a character, its name in the vocabulary."""
+    text = tokenizer.decode([token]).strip()
+    return str(text if text and "\ufffd" not in text else tokenizer.convert_ids_to_tokens(token))
