@@ -6,7 +6,7 @@ from contextlib import contextmanager
 import numpy as np
 from torch import Tensor
 
-from icadb.analysis.measuring.leaders import Leaders
+from icadb.analysis.measuring.highest_scores import HighestScores
 from icadb.analysis.measuring.survey import tail_size
 from icadb.warehouse.draft import Draft
 from icadb.warehouse.score_files import writing_scores
@@ -21,7 +21,7 @@ def keeping_scores(draft: Draft, n_words: int, n_axes: int) -> Iterator[Callable
                 np.arange(first, first + len(block)), block.half().T.contiguous().cpu().numpy()
             )
             return
-        highest, lowest = (Leaders(tail_size(n_words), n_axes) for _ in range(2))
+        highest, lowest = (HighestScores(tail_size(n_words), n_axes) for _ in range(2))
 
         def add(first: int, block: Tensor) -> None:
             highest.add(first, block)

@@ -22,15 +22,18 @@ SUFFIXES = [letter * 3 for letter in "αβγδεζηθικ"]
 DIMENSION = 16
 
 
-def planted_corpus(langs=("en", "fr", "ru"), n_lines=400, shuffled=(), decorate=None):
-    """Each line says the same concepts in every language. A few words carry a suffix, at random."""
+def planted_corpus(langs=("en", "fr", "ru"), n_lines=400, shuffled=(), decorate=None, orders=None):
+    """Each line says the same concepts in every language. A few words carry a suffix, at random.
+
+    `orders` gives, for a language, which of the others' lines (from 0) each of its own translates.
+    """
     random = np.random.default_rng(0)
     lines = random.integers(N_CONCEPTS, size=(n_lines, WORDS_A_LINE))
     sentences, words = [], []
     for lang in sorted(langs):
         lexicon = ["".join(random.choice(list(ALPHABETS[lang]), 6)) for _ in range(N_CONCEPTS)]
         numbers = np.random.default_rng(len(sentences)).permutation(n_lines) if lang in shuffled else range(n_lines)
-        for line, source_line in enumerate(numbers, 1):
+        for line, source_line in enumerate((orders or {}).get(lang, numbers), 1):
             text = ""
             for position, concept in enumerate(random.permutation(lines[source_line]), 1):
                 suffix = random.integers(100)
@@ -64,8 +67,21 @@ def planted_sources(words, layer):
     return sources | {f"mixed {k}": 0.1 * random.laplace(size=len(words)) for k in range(DIMENSION - len(sources))}
 
 
-def planted_warehouse(path, layers=(1, 2, 3), parallel=True, noise=False, fit=True, model="planted", **corpus):
-    """`corpus` goes to planted_corpus: langs, n_lines, shuffled, and decorate(word) -> word."""
+def true_links(words):
+    """Each pair of words once that say the same concept in the same line, in two languages."""
+    n_lines = words["source_line"].max() + 1
+    ends = words.select("word_id", "lang", "concept", "source_line", line=pl.col("sentence_id") % n_lines)
+    pairs = ends.join(ends, on=["concept", "source_line", "line"]).filter(pl.col("lang") < pl.col("lang_right"))
+    return pairs.select("word_id", other_word_id="word_id_right").sort(pl.all())
+
+
+def planted_warehouse(
+    path, layers=(1, 2, 3), parallel=True, noise=False, fit=True, model="planted", vectors_of=None, **corpus
+):
+    """`corpus` goes to planted_corpus. `vectors_of(words)` replaces the mixture of planted sources.
+
+    That mixture tells few concepts apart, so its words are given their true links.
+    """
     sentences, words = planted_corpus(**corpus)
     langs = sorted(set(sentences["lang"]))
     vectors = {}
@@ -74,6 +90,8 @@ def planted_warehouse(path, layers=(1, 2, 3), parallel=True, noise=False, fit=Tr
         sources = np.column_stack(list(planted_sources(words, layer).values()))
         sources = random.standard_normal((len(words), 64)) if noise else sources
         vectors[layer] = (sources @ random.standard_normal((sources.shape[1],) * 2) + 1).astype(np.float32)
+        if vectors_of:
+            vectors[layer] = vectors_of(words).astype(np.float32)
     provenance = {
         "model": model,
         "model_is_local": False,
@@ -104,5 +122,10 @@ def planted_warehouse(path, layers=(1, 2, 3), parallel=True, noise=False, fit=Tr
         for shard, ids in enumerate(np.array_split(np.random.default_rng(0).permutation(len(words)), 2)):
             draft = Draft(writer.layout, "shard", shard)
             write_embeddings(draft, ids, {layer: matrix[ids] for layer, matrix in vectors.items()})
+            writer.publish(dataset, draft)
+        if provenance["parallel"] and not vectors_of:
+            draft = Draft(writer.layout, "word_links")
+            draft.write("word_links", true_links(words))
+            draft.write("misaligned_lines", pl.DataFrame(schema=["lang", "first_line", "last_line", "shift"]))
             writer.publish(dataset, draft)
     return ica(path) if fit else Warehouse(path)

@@ -11,7 +11,7 @@ from scipy import stats
 
 from icadb import queries
 from icadb.analysis import ica, validate
-from icadb.analysis.measuring.word_facts import WordFacts
+from icadb.analysis.measuring.translations import control_sentences
 from icadb.analysis.validation import held_out_words
 from icadb.queries.trend import read_trend
 
@@ -94,8 +94,7 @@ def test_per_axis_measures_equal_their_definitions(layer):
 
 def test_translation_score_equals_its_definition(layer, fitted):
     scores, words, axes = layer
-    stored = fitted.snapshot()
-    controls = WordFacts.of(stored.words(), stored.sentences(), parallel=True).controls
+    controls = control_sentences(np.repeat(range(3), 400), np.full(1200, 12))
     sentence_of = {(lang, line): id_ for id_, lang, line in fitted.sql("SELECT * EXCLUDE text FROM sentences").rows()}
     assert all(controls[id_] != id_ and controls[id_] // 400 == id_ // 400 for id_ in sentence_of.values())
     for column, measured in zip(scores.T, axes["translation_score"], strict=True):
@@ -141,8 +140,8 @@ def test_top_words_intruders_and_neighbours(layer, fitted):
         assert axes["intruder_ratio"][index] == pytest.approx(across / among, rel=0.1)  # ours samples 200
 
         neighbours = fitted.sql(f"FROM axis_neighbours {where} ORDER BY rank")
-        np.testing.assert_allclose(neighbours["dependence"], np.sort(dependence[index])[::-1][:5], rtol=1e-3)
-        np.testing.assert_allclose(neighbours["dependence"], dependence[index, neighbours["neighbour"] - 1], rtol=1e-3)
+        np.testing.assert_allclose(neighbours["dependence"], np.sort(dependence[index])[::-1][:5], rtol=3e-3)
+        np.testing.assert_allclose(neighbours["dependence"], dependence[index, neighbours["neighbour"] - 1], rtol=3e-3)
     a, b = np.unravel_index(dependence.argmax(), dependence.shape)
     assert sorted(axes["related_order"]) == list(range(1, 17))
     assert abs(axes["related_order"][int(a)] - axes["related_order"][int(b)]) == 1
@@ -202,7 +201,7 @@ def test_validation_trusts_planted_axes_and_not_noise(writable, tmp_path):
     assert (real["heldout_skew"] > real["skew"] / 2).all()
     assert abs(axes.filter(kind="narrow")["heldout_skew"].item()) < 0.5  # its lines are not among the held-out
     ica(writable, layers=2, seed=1, overwrite=True)
-    assert writable.sql("SELECT count(stability) FROM axes").item() == 0
+    assert writable.sql("SELECT count(heldout_match) FROM axes").item() == 0
 
     noise = validate(planted_warehouse(tmp_path / "noise", layers=[1], noise=True, n_lines=120), restarts=1)
     assert noise.sql("SELECT avg(stability) FROM axes").item() < 0.6

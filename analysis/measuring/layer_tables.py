@@ -1,22 +1,24 @@
 """From one layer's scores to the tables that describe its axes."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 from torch import Tensor
 
-from icadb.analysis.measuring import portraits
-from icadb.analysis.measuring.kinds import axis_names, layer_measures, with_kinds
-from icadb.analysis.measuring.measures import INTRUDER_TOP_WORDS, intruder_ratio, measure_axes
-from icadb.analysis.measuring.survey import Survey, Surveyor, ordered_blocks
-from icadb.analysis.measuring.word_facts import Codes, WordFacts
+from icadb.analysis.measuring import distributions, word_lists
+from icadb.analysis.measuring.counting import Indices, Values, Vectors
+from icadb.analysis.measuring.geometry import geometric_measures
+from icadb.analysis.measuring.kinds import layer_measures, with_kinds
+from icadb.analysis.measuring.meaning import axis_translations, language_pairs
+from icadb.analysis.measuring.measures import measure_axes
+from icadb.analysis.measuring.names import axis_names
+from icadb.analysis.measuring.survey import Survey, ordered_blocks, survey
+from icadb.analysis.measuring.word_facts import WordFacts
 from icadb.analysis.ordering import AxisOrder, order_by_skewness
 from icadb.analysis.rows import Rows
-from icadb.lens.lens import Matrix
-
-_INTRUDERS = 200
 
 
 @dataclass(frozen=True)
@@ -24,17 +26,14 @@ class LayerWords:
     """The words whose scores are measured."""
 
     facts: WordFacts
-    row_of_word: Codes  # in the scores; any run of rows is a random sample
-    vectors_of: Callable[[Codes], Matrix]  # reads the layer once, for these distinct word_ids
+    row_of_word: NDArray[np.int64]  # in the scores; any run of rows is a random sample
+    vectors_of: Callable[[Indices], Vectors]  # reads the layer once, for these distinct word_ids
 
 
 def survey_baseline(whitened: Rows, words: LayerWords) -> Survey:
     """Of the principal components, before their rows are overwritten."""
     order = order_by_skewness(whitened)
-    surveyor = Surveyor(words.facts, order)
-    for first, block in ordered_blocks(whitened, order, words.row_of_word):
-        surveyor.add(first, block)
-    return surveyor.finish()
+    return survey(ordered_blocks(whitened, order, words.row_of_word), order, words.facts)
 
 
 def layer_tables(
@@ -45,44 +44,42 @@ def layer_tables(
     `on_block(first word_id, words x axes)` sees each block of ordered scores, so that storing them needs no pass.
     """
     facts = words.facts
-    surveyor = Surveyor(facts, order)
-    distributions = portraits.Distributions(order, scores.device)
-    for first, block in ordered_blocks(scores, order, words.row_of_word):
-        surveyor.add(first, block)
-        distributions.add(block)
-        on_block(first, block)
-    survey = surveyor.finish()
-    surveys = {"ica": survey, "pca": baseline} if baseline else {"pca": survey}
-    measured = _measured(words, *surveys.values())
-    axes, dependence = measured[0], distributions.dependence()
+    histograms = distributions.Histograms(order, scores.device)
+
+    def blocks() -> Iterator[tuple[int, Tensor]]:
+        for first, block in ordered_blocks(scores, order, words.row_of_word):
+            histograms.add(block)
+            on_block(first, block)
+            yield first, block
+
+    found = survey(blocks(), order, facts)
+    surveys = {"ica": found, "pca": baseline} if baseline else {"pca": found}
+    geometry = geometric_measures(list(surveys.values()), facts.n_words, words.vectors_of)
+    measured = [_measured(each, columns, facts) for each, columns in zip(surveys.values(), geometry, strict=True)]
+    axes, links = measured[0]
+    pairs = axis_translations(links, facts)
+    dependence = distributions.dependence(scores, order)
     return {
         "axes": axes.with_columns(
-            name=axis_names(axes, survey.top, facts),
-            min=distributions.low.numpy(),
-            max=distributions.high.numpy(),
-            histogram=distributions.histograms(),
-            related_order=portraits.related_order(dependence),
+            name=axis_names(axes, found, pairs, facts),
+            min=histograms.low.numpy(),
+            max=histograms.high.numpy(),
+            histogram=histograms.counts(),
+            related_order=distributions.related_order(dependence),
         ),
-        "top_words": portraits.ranked(survey.top_words),
-        "language_top_words": portraits.language_top_words(survey.highest, facts).drop("lang", "spelling"),
-        "axis_examples": portraits.examples(scores, order, words.row_of_word).drop("rank"),
-        "axis_neighbours": portraits.neighbours(dependence),
-        "layer_measures": pl.concat(map(layer_measures, measured, surveys)),
+        "top_words": word_lists.ranked(found.top_words),
+        "language_top_words": word_lists.language_top_words(found.highest, facts),
+        "axis_examples": word_lists.examples(scores, order, words.row_of_word),
+        "axis_neighbours": distributions.neighbours(dependence),
+        "axis_translations": pairs,
+        "language_pairs": language_pairs(links, facts),
+        "layer_measures": pl.concat(
+            layer_measures(each, basis) for basis, (each, _) in zip(surveys, measured, strict=True)
+        ),
     }
 
 
-def _measured(words: LayerWords, *surveys: Survey) -> list[pl.DataFrame]:
-    """Each survey's axes with measures and kinds. One read of the layer serves them all."""
-    facts = words.facts
-    intruders = np.random.default_rng(0).integers(facts.n_words, size=_INTRUDERS)
-    tops = [survey.top_words.word_ids[:, :INTRUDER_TOP_WORDS] for survey in surveys]
-    needed = np.union1d(np.concatenate(tops), intruders)
-    vectors = words.vectors_of(needed)
-    vectors -= vectors.mean(0)  # distances stay, and float32 rounds less
-    ratios = (
-        intruder_ratio(vectors[np.searchsorted(needed, top)], vectors[np.searchsorted(needed, intruders)])
-        for top in tops
-    )
-    return [
-        with_kinds(measure_axes(survey, facts, ratio), facts) for survey, ratio in zip(surveys, ratios, strict=True)
-    ]
+def _measured(found: Survey, geometry: dict[str, Values], facts: WordFacts) -> tuple[pl.DataFrame, pl.DataFrame]:
+    """The axes with their measures and kinds, and the links of their top words."""
+    axes, links = measure_axes(found, facts)
+    return with_kinds(axes.with_columns(**geometry).fill_nan(None), facts), links

@@ -1,32 +1,38 @@
 """One pass over a set of ordered axes, in word order, that gathers all that the measures need."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
 import torch
-from numpy.typing import NDArray
 from torch import Tensor
 
-from icadb.analysis.measuring.leaders import Leaders, Occurrences
-from icadb.analysis.measuring.word_facts import Codes, WordFacts
+from icadb.analysis.measuring.counting import Indices, Values
+from icadb.analysis.measuring.highest_scores import HighestScores, Occurrences
+from icadb.analysis.measuring.word_facts import WordFacts
 from icadb.analysis.ordering import AxisOrder
 from icadb.analysis.rows import Rows, group_sums
 from icadb.warehouse.manifest import TOP_WORDS
 
 TOP_OCCURRENCES = 100
-_BLOCK_WORDS = 4096
+_BLOCK_WORDS = 2048
+_LARGEST_SCORE = torch.finfo(torch.float16).max
 
 
 def tail_size(n_words: int) -> int:
     return math.ceil(n_words / 100)
 
 
-def ordered_blocks(scores: Rows, order: AxisOrder, row_of_word: Codes) -> Iterator[tuple[int, Tensor]]:
-    """(first word_id, words x axes), rounded to float16 as stored, so that every table agrees with `scores`."""
+def as_stored(scores: Tensor) -> Tensor:
+    """Rounded to float16, so that every table agrees with the view `scores`."""
+    return scores.clamp(-_LARGEST_SCORE, _LARGEST_SCORE).half().float()
+
+
+def ordered_blocks(scores: Rows, order: AxisOrder, row_of_word: Indices) -> Iterator[tuple[int, Tensor]]:
+    """(first word_id, words x axes)."""
     for first in range(0, len(row_of_word), _BLOCK_WORDS):
-        yield first, order.of_scores(scores.take(row_of_word[first : first + _BLOCK_WORDS])).half().float()
+        yield first, as_stored(order.of_scores(scores.take(row_of_word[first : first + _BLOCK_WORDS])))
 
 
 @dataclass(frozen=True)
@@ -34,41 +40,63 @@ class Survey:
     order: AxisOrder
     highest: Occurrences  # the top 1%, and no fewer than 100
     top_words: Occurrences  # of distinct spellings
-    language_variance: NDArray[np.float64]
-    position_variance: NDArray[np.float64]
+    language_variance: Values
+    position_variance: Values
+    top_position: Indices  # the class of positions with the highest mean score
 
     @property
-    def top(self) -> Codes:
+    def top(self) -> Indices:
         """The word_ids of each axis's 100 highest occurrences."""
         return self.highest.word_ids[:, :TOP_OCCURRENCES]
 
 
-class Surveyor:
-    def __init__(self, facts: WordFacts, order: AxisOrder) -> None:
-        self._order, n_axes = order, len(order.skew)
-        self._highest = Leaders(max(tail_size(facts.n_words), TOP_OCCURRENCES), n_axes)
-        self._top_words = Leaders(TOP_WORDS, n_axes, facts.spelling)
-        self._groupings = (facts.lang, facts.position_class)
-        self._sums = [torch.zeros(codes.max() + 1, n_axes, dtype=torch.float64) for codes in self._groupings]
+def survey(blocks: Iterable[tuple[int, Tensor]], order: AxisOrder, facts: WordFacts) -> Survey:
+    n_axes = len(order.skew)
+    highest = HighestScores(max(tail_size(facts.n_words), TOP_OCCURRENCES), n_axes)
+    top_words = HighestScores(TOP_WORDS, n_axes, facts.spelling)
+    by_language = _GroupMeans(facts.lang, n_axes)
+    by_position = _GroupMeans(
+        np.zeros_like(facts.lang) if facts.position_class is None else facts.position_class, n_axes
+    )
+    for first, block in blocks:
+        for gatherer in (highest, top_words, by_language, by_position):
+            gatherer.add(first, block)
+    return Survey(
+        order,
+        highest.occurrences(),
+        top_words.occurrences(),
+        by_language.explained_variance(order),
+        by_position.explained_variance(order),
+        by_position.highest_group(),
+    )
+
+
+class _GroupMeans:
+    """Each axis's mean score in each group of words."""
+
+    def __init__(self, groups: Indices, n_axes: int) -> None:
+        self._groups, self._sizes = groups, np.bincount(groups)
+        self._sums = torch.zeros(len(self._sizes), n_axes, dtype=torch.float64)
 
     def add(self, first: int, block: Tensor) -> None:
-        for codes, sums in zip(self._groupings, self._sums, strict=True):
-            groups = torch.tensor(codes[first : first + len(block)], dtype=torch.int64, device=block.device)
-            sums += group_sums(block, groups, len(sums)).cpu()
-        self._highest.add(first, block)
-        self._top_words.add(first, block)
+        groups = torch.tensor(self._groups[first : first + len(block)], dtype=torch.int64, device=block.device)
+        self._sums += group_sums(block, groups, len(self._sums)).cpu()
 
-    def finish(self) -> Survey:
-        language, position = map(_explained_variance, self._groupings, self._sums)
-        return Survey(self._order, self._highest.occurrences(), self._top_words.occurrences(), language, position)
+    def highest_group(self) -> Indices:
+        groups: Indices = np.flatnonzero(self._sizes)[self._means().argmax(0)]
+        return groups
 
+    def explained_variance(self, order: AxisOrder) -> Values:
+        """R^2 of the group means, less what so many groups would explain by chance. NaN for a single group."""
+        n, n_groups = len(self._groups), np.count_nonzero(self._sizes)
+        if not 1 < n_groups < n:
+            return np.full(len(order.skew), np.nan)
+        shares, means = self._sizes[self._sizes > 0] / n, self._means()
+        explained = shares @ (means - shares @ means) ** 2 / order.deviation.numpy() ** 2
+        adjusted: Values = np.clip(1 - (1 - explained) * (n - 1) / (n - n_groups), 0, 1)
+        return adjusted
 
-def _explained_variance(groups: Codes, sums: Tensor) -> NDArray[np.float64]:
-    """R^2 of the group means, less what so many groups would explain by chance. NaN for a single group."""
-    counts, n = np.bincount(groups), len(groups)
-    n_groups = np.count_nonzero(counts)
-    if not 1 < n_groups < n:
-        return np.full(sums.shape[1], np.nan)
-    explained = (sums.numpy() ** 2 / np.maximum(counts, 1)[:, None]).sum(0) / n
-    adjusted: NDArray[np.float64] = np.clip(1 - (1 - explained) * (n - 1) / (n - n_groups), 0, 1)
-    return adjusted
+    def _means(self) -> Values:
+        present = self._sizes > 0
+        means: Values = self._sums.numpy()[present] / self._sizes[present, None]
+        return means

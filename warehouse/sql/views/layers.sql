@@ -23,7 +23,10 @@ SELECT
     device,  -- Where the solver ran
     precision,  -- Of the solver's matrix products: fp32 or bf16
     versions,  -- Library versions, as JSON
-    mean  -- The mean embedding
+    mean,  -- The mean embedding
+    means.of['spelling_share'] AS spelling_share,  -- Mean over axes
+    means.of['aligned_score'] AS aligned_score,  -- Mean over axes; NULL unless parallel
+    means.of['kind_word'] AS kind_word  -- Share of axes whose kind is word
 FROM icadb_table('layers', fit)
 JOIN means USING (layer)
 WHERE basis = CASE solver WHEN 'pca' THEN 'pca' ELSE 'ica' END;

@@ -4,21 +4,21 @@ import numpy as np
 import pytest
 import torch
 
-from icadb.analysis.measuring.leaders import Leaders
+from icadb.analysis.measuring.highest_scores import HighestScores
 
 
 @pytest.mark.parametrize("seed", range(12))
-def test_leaders_equal_a_full_sort(seed):
+def test_highest_scores_equal_a_full_sort(seed):
     rng = np.random.default_rng(seed)
     n_words, n_axes, count = rng.integers(1, 3000), rng.integers(1, 6), rng.choice([1, 30, 5000])
     scores = rng.laplace(size=(n_words, n_axes)).round(rng.choice([1, 3])).astype(np.float16).astype(np.float32) + 0
     if seed % 3 == 0:
         scores.sort(axis=0)  # every word beats all before it
     groups = np.sort(rng.integers(rng.choice([5, 500]), size=n_words)) if seed % 2 else None
-    leaders, size = Leaders(count, n_axes, groups), int(rng.integers(50, 1000))
+    highest, size = HighestScores(count, n_axes, groups), int(rng.integers(50, 1000))
     for first in range(0, n_words, size):
-        leaders.add(first, torch.from_numpy(scores[first : first + size]))
-    found = leaders.occurrences()
+        highest.add(first, torch.from_numpy(scores[first : first + size]))
+    found = highest.occurrences()
 
     for axis in range(n_axes):
         best = {}

@@ -7,7 +7,7 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
-from icadb.analysis.measuring.word_facts import Codes
+from icadb.analysis.measuring.counting import Indices
 
 Keys = NDArray[np.int64]
 
@@ -23,11 +23,11 @@ class Occurrences(NamedTuple):
     values: NDArray[np.float32]
 
 
-class Leaders:
-    def __init__(self, count: int, n_axes: int, groups: Codes | None = None) -> None:
+class HighestScores:
+    def __init__(self, count: int, n_axes: int, groups: Indices | None = None) -> None:
         """With `groups`, by word_id, only the best word of each group takes part."""
         self._count, self._groups = count, groups
-        self._floors = torch.full((n_axes,), -torch.inf)  # a lower score can no longer lead
+        self._floors = torch.full((n_axes,), -torch.inf)  # a lower score can no longer be kept
         self._kept: Keys = np.empty(0, np.int64)
         self._candidates: list[Keys] = []
 
