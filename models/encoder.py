@@ -14,6 +14,7 @@ from icadb.common.progress import Advance, no_progress
 from icadb.common.tasks import kept_between_tasks
 from icadb.models.checkpoint import Checkpoint
 from icadb.models.narrow_weights import widen_on_use
+from icadb.models.products import fast_products
 from icadb.models.tokens import Tokenizer
 from icadb.models.word_tokens import Aligned, Window, windows
 
@@ -22,6 +23,7 @@ Vectors = dict[int, NDArray[np.float32]]  # by layer: words x dimension
 _BATCH_TOKENS = {"cuda": 16384, "mps": 4096, "cpu": 1536}
 _CLOSE_COSINE, _CLOSE_SHARE = 0.999, 0.99
 _MOST_CAST_BYTES = 1e9
+_MOST_PADDING = 0.05  # of a full batch
 
 
 class _LastLayerReached(Exception):
@@ -61,9 +63,7 @@ class Encoder:
 
         # A warehouse begun on other hardware may ask for bf16 where it would be emulated, and very slow.
         lowered = precision == "bf16" and has_fast_bfloat16(self.device)
-        # Autocast lowers only the matrix products: the residual stream and LayerNorm stay float32.
-        autocast = torch.autocast(self.device.type, torch.bfloat16, enabled=lowered, cache_enabled=self._keep_casts)
-        with torch.no_grad(), autocast:
+        with torch.no_grad(), fast_products(self.device, lowered, self._keep_casts):
             for batch in _batches(rows, _BATCH_TOKENS.get(self.device.type, 4096)):
                 self._forward(batch, partial(pool, _Bags(batch, self.device)))
                 advance(len(batch) / len(rows))
@@ -188,8 +188,11 @@ def _batches(rows: list[Window], n_tokens: int) -> Iterator[list[Window]]:
     rows = sorted(rows, key=lambda window: -len(window.ids))
     first = 0
     while first < len(rows):
-        size = max(n_tokens // len(rows[first].ids), 1)
-        yield rows[first : first + size]
+        width = len(rows[first].ids)
+        batch = rows[first : first + max(n_tokens // width, 1)]
+        padding = np.cumsum([width - len(window.ids) for window in batch])
+        size = int(np.searchsorted(padding, _MOST_PADDING * n_tokens, side="right"))
+        yield batch[:size]
         first += size
 
 
