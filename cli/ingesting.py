@@ -12,6 +12,7 @@ from icadb.cli import options
 @options.folder
 @click.option("--model", default="facebook/m2m100_418M", metavar="NAME_OR_DIR", help="A hub name or a local folder.")
 @click.option("--revision", help="The hub model's branch, tag or commit.")
+@click.option("--untrained", is_flag=True, help="Give the model seeded random weights, as a control.")
 @click.option("--langs", metavar="en,fr", help="Keep these languages.  [default: all; of FLORES, the paper's five]")
 @click.option(
     "--sentences",
@@ -20,6 +21,13 @@ from icadb.cli import options
 )
 @click.option("--layers", default="all", help="Such as 0-12 or 1,6,12. Layer 0 is the embedding layer.")
 @click.option("--parallel/--no-parallel", default=None, help="Whether equal lines are translations.  [default: detect]")
+@click.option(
+    "--vectors",
+    multiple=True,
+    metavar="[LANG=]FILE",
+    help="Store these word vectors as layer 1, with no corpus or model: text, .npy or Parquet. May be repeated.",
+)
+@click.option("--words", type=click.IntRange(1), help="Keep the first N words of each --vectors file.  [default: all]")
 @options.encoding
 @options.device
 @options.precision

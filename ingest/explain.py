@@ -8,6 +8,7 @@ import polars as pl
 
 from icadb.common.errors import InputError
 from icadb.common.layers import Layers, choose_layers
+from icadb.common.spelling import spelling_of
 from icadb.ingest.new_text import ingested_model, read_sentence
 from icadb.ingest.word_table import word_rows
 from icadb.models.encoder import load_encoder
@@ -36,17 +37,19 @@ def explain(
     encoder = load_encoder(ingested_model(stored.dataset.provenance, model), tuple(chosen), device)
     sentence, aligned = read_sentence(stored, text, lang, encoder.tokenizer)
     found = word_rows([sentence], [aligned]).select("position", "word", "char_start", "char_end", "shares_token")
-    wanted = [word.lower() for word in words] or found["word"].str.to_lowercase().to_list()
-    if absent := set(wanted) - set(found["word"].str.to_lowercase()):
-        raise InputError(f"The text has no word {min(absent)!r}. Its words are: {' '.join(found['word'])}")
+    spellings = [spelling_of(word) for word in found["word"]]
+    if absent := [word for word in words if spelling_of(word) not in spellings]:
+        raise InputError(f"The text has no word {absent[0]!r}. Its words are: {' '.join(found['word'])}")
+    wanted = set(map(spelling_of, words) if words else spellings)
+    shown = [spelling in wanted for spelling in spellings]
+    found = found.filter(shown)
     frames = []
     for layer, vectors in encoder.word_vectors([aligned], stored.dataset.provenance["precision"]).items():
-        scores = stored.lens(layer).scores(vectors)
+        scores = stored.lens(layer).scores(vectors[shown])
         best = np.argsort(-scores, axis=1)[:, :n]
         rows, ranks = np.indices(best.shape).reshape(2, -1)
         axes = best.ravel()
         frames.append(found[rows].with_columns(layer=layer, rank=ranks + 1, axis=axes + 1, value=scores[rows, axes]))
     names = store.sql("SELECT layer, axis, kind, name, label, stability FROM axes LEFT JOIN labels USING (layer, axis)")
-    shown = pl.concat(frames).filter(pl.col("word").str.to_lowercase().is_in(wanted))
-    named = shown.join(names, on=["layer", "axis"]).sort("position", "layer", "rank")
+    named = pl.concat(frames).join(names, on=["layer", "axis"]).sort("position", "layer", "rank")
     return named.select(pl.exclude("shares_token"), "shares_token")

@@ -4,13 +4,13 @@ import os
 from collections.abc import Sequence
 from dataclasses import replace
 
-import numpy as np
 import polars as pl
 
 from icadb.common.errors import InputError, WarehouseError
 from icadb.common.languages import language_tag, match_language
 from icadb.common.model_identity import Provenance, same_model
-from icadb.common.text import MAX_SENTENCE_CHARS, Sentence, Word
+from icadb.common.text import MAX_SENTENCE_CHARS, Sentence
+from icadb.ingest.stored_words import realign
 from icadb.models.checkpoint import Checkpoint
 from icadb.models.tokens import Tokenizer
 from icadb.models.word_tokens import Aligned, align
@@ -56,20 +56,8 @@ def stored_sentences(
     stored: Snapshot, sentence_ids: Sequence[int], tokenizer: Tokenizer
 ) -> list[tuple[Sentence, Aligned]]:
     """These corpus sentences, in this order, with their stored words in reading order."""
-    words: dict[int, list[tuple[int, int, int]]] = {sentence_id: [] for sentence_id in sentence_ids}
-    rows = stored.words().filter(pl.col("sentence_id").is_in(list(words))).sort("position")
-    for sentence_id, position, start, end in rows.select("sentence_id", "position", "char_start", "char_end").rows():
-        words[sentence_id].append((position, start, end))
-    texts = stored.sentences().select("lang", "line", "text")[list(sentence_ids)].rows()
-    sentences = [
-        Sentence(lang, line, text, tuple(Word(start, end) for _, start, end in words[sentence_id]))
-        for sentence_id, (lang, line, text) in zip(sentence_ids, texts, strict=True)
-    ]
-    positions = [np.array([word[0] for word in words[sentence_id]], int) for sentence_id in sentence_ids]
-    return [
-        (sentence, aligned._replace(positions=places[aligned.positions - 1]))
-        for sentence, aligned, places in zip(sentences, align(sentences, tokenizer), positions, strict=True)
-    ]
+    words = stored.words().filter(pl.col("sentence_id").is_in(list(sentence_ids)))
+    return realign(stored.sentences()[list(sentence_ids)], words, tokenizer)
 
 
 def corpus_tag(lang: str, corpus_langs: list[str]) -> str:

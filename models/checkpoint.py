@@ -19,7 +19,7 @@ from icadb.common.errors import InputError
 from icadb.common.sizes import format_size, memory_in_use, memory_limit_bytes
 from icadb.models.stack import Stack
 
-_MODEL_FILE_SUFFIXES = {".json", ".safetensors", ".bin", ".model", ".txt"}
+_MODEL_FILE_SUFFIXES = {".json", ".safetensors", ".bin", ".model", ".spm", ".txt"}
 _HEAD_LOADERS = {
     "translation": "AutoModelForSeq2SeqLM",
     "masked": "AutoModelForMaskedLM",

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -205,5 +206,9 @@ def share_close(vectors: Vectors, exact: Vectors) -> float:
     return min(shares)
 
 
-load_tokenizer = kept_between_tasks(Tokenizer)
+def load_tokenizer(checkpoint: Checkpoint) -> Tokenizer:
+    return _load_tokenizer(replace(checkpoint, untrained=False))
+
+
+_load_tokenizer = kept_between_tasks(Tokenizer)
 load_encoder = kept_between_tasks(Encoder)

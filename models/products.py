@@ -12,7 +12,11 @@ def fast_products(device: torch.device, bfloat16: bool, keep_casts: bool) -> Abs
     """For passes without gradients. With `bfloat16`, the residual stream and the norms still stay float32."""
     if bfloat16:
         return torch.autocast(device.type, torch.bfloat16, cache_enabled=keep_casts)
-    if device.type == "cpu" and torch.backends.cpu.get_cpu_capability().startswith("AVX") and torch.backends.mkldnn.is_available():
+    if (
+        device.type == "cpu"
+        and torch.backends.cpu.get_cpu_capability().startswith("AVX")
+        and torch.backends.mkldnn.is_available()
+    ):
         return _OneDnnLinear()
     return nullcontext()
 

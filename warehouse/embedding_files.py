@@ -14,6 +14,8 @@ from icadb.lens.lens import Matrix
 from icadb.warehouse.draft import Draft
 from icadb.warehouse.tables.column_types import VECTOR
 
+TRAINED_LINK_VECTORS = -1  # the `layer` under which an untrained control keeps the trained vectors that link its words
+
 
 def write_embeddings(draft: Draft, word_ids: NDArray[Any], by_layer: Mapping[int, Matrix]) -> None:
     ids = word_ids.astype(np.int32)
