@@ -30,6 +30,7 @@ _TEXT_FORMAT = "Each line must hold a word and then its numbers, parted by space
 class Block(NamedTuple):
     words: list[str]
     vectors: Matrix
+    feats: list[str | None] | None = None  # from a table's label columns, written as CoNLL-U's: `pos=noun|topic=food`
 
 
 def read_vectors(path: Path, limit: int | None, encoding: str | None) -> Iterator[Block]:
@@ -54,6 +55,8 @@ def read_vectors(path: Path, limit: int | None, encoding: str | None) -> Iterato
             raise InputError(f"{path}: the vector of {block.words[row]!r} is not finite. Mend or remove it.")
         if "" in block.words:
             raise InputError(f"{path}: vector {n_words + block.words.index('') + 1:,} has no word. Name or remove it.")
+        if not n_words and all(map(_DECIMAL.fullmatch, block.words)):
+            raise InputError(f"{path} has numbers where its words should be. {_TEXT_FORMAT}")
         n_words += len(block.words)
         yield block
     if not n_words:
@@ -111,8 +114,7 @@ def _parsed(rows: list[tuple[int, str]], dimension: int, path: Path) -> Block:
 def _parsed_line(number: int, line: str, dimension: int, path: Path) -> tuple[str, list[float]]:
     fields = _BLANKS.split(line)
     word, numbers = fields[:-dimension], fields[-dimension:]
-    has_a_number_too_many = len(word) > 1 and _DECIMAL.fullmatch(word[-1])
-    if word and not has_a_number_too_many:
+    if word and not any(map(_DECIMAL.fullmatch, word[1:])):  # a phrase may hold a year, but no stray decimal
         with suppress(ValueError):
             return " ".join(word), [float(field) for field in numbers]
     raise InputError(f"{path}, line {number}: {line[:40]!r} is not a word and {dimension} numbers. {_TEXT_FORMAT}")
@@ -147,20 +149,20 @@ def _npy_blocks(path: Path, limit: int | None, encoding: str | None) -> Iterator
 def _parquet_blocks(path: Path, limit: int | None) -> Iterator[Block]:
     try:
         file = pq.ParquetFile(path, buffer_size=1 << 20, pre_buffer=False)
-        word_column, number_columns = _parquet_columns(pl.DataFrame(file.schema_arrow.empty_table()).schema, path)
+        word, numbers, labels = _parquet_columns(pl.DataFrame(file.schema_arrow.empty_table()).schema, path)
         left = file.metadata.num_rows if limit is None else limit
-        for batch in file.iter_batches(_ROWS_A_BLOCK, columns=[word_column, *number_columns]):
+        for batch in file.iter_batches(_ROWS_A_BLOCK, columns=[word, *numbers, *labels]):
             frame = pl.DataFrame(batch).head(left)
-            words = frame[word_column].cast(pl.String).fill_null("").to_list()
-            yield Block(words, _matrix(frame.select(pl.nth(range(1, frame.width))), path))
+            words = frame[word].cast(pl.String).fill_null("").to_list()
+            yield Block(words, _matrix(frame[numbers], path), _feats(frame[labels]) if labels else None)
             if (left := left - len(frame)) == 0:
                 break
     except (OSError, pa.ArrowException) as error:
         raise InputError(f"{path} is not a readable Parquet file ({error}). Save it again.") from None
 
 
-def _parquet_columns(schema: pl.Schema, path: Path) -> tuple[str, list[str]]:
-    """The column of words, and either one column of lists or a column of floats for each dimension."""
+def _parquet_columns(schema: pl.Schema, path: Path) -> tuple[str, list[str], list[str]]:
+    """The column of words; one column of lists, or one of floats for each dimension; and the other text columns."""
     texts = [name for name, kind in schema.items() if kind in (pl.String, pl.Categorical)]
     words = next(([name] for wanted in _WORD_COLUMNS for name in texts if name.lower() == wanted), texts)
     lists = [name for name, kind in schema.items() if isinstance(kind, pl.List | pl.Array) and kind.inner.is_float()]
@@ -170,7 +172,15 @@ def _parquet_columns(schema: pl.Schema, path: Path) -> tuple[str, list[str]]:
             f"{path} has the columns {', '.join(schema.names()[:10])}. It needs a text column `word`, and either "
             "one column of lists of floats or a column of floats for each dimension."
         )
-    return words[0], lists or floats
+    return words[0], lists or floats, [name for name in texts if name != words[0]]
+
+
+def _feats(labels: pl.DataFrame) -> list[str | None]:
+    def plain(text: str) -> str:
+        return re.sub(r"[|=]", "/", text.strip())
+
+    rows = labels.iter_rows(named=True)
+    return ["|".join(f"{plain(name)}={plain(value)}" for name, value in row.items() if value) or None for row in rows]
 
 
 def _matrix(numbers: pl.DataFrame, path: Path) -> Matrix:

@@ -47,10 +47,11 @@ def store_vectors(
     blocks, langs = _read_all(files, limit, encoding, memory_limit)
     table = _word_table(blocks, langs)
     dimension = blocks[0].vectors.shape[1]
+    words_read = table.words.sort("sentence_id").select("lang", "word", "feats")
     settings = {
         "revision": f"sha256:{_digest([block.vectors.data for block in blocks])}",
         "untrained": False,
-        "corpus_digest": _digest([table.sentences.select("lang", "text").write_csv().encode()]),
+        "corpus_digest": _digest([words_read.write_csv().encode()]),
     }
     dataset = datasets.resumable(writer, settings, overwrite)
     done = {} if dataset is None else writer.intact(dataset, "shard")
@@ -128,7 +129,10 @@ def _read_all(
 
 def _word_table(blocks: list[Block], langs: list[str]) -> WordTable:
     frames = [
-        pl.DataFrame({"text": block.words}).with_columns(lang=pl.lit(lang), shard=index)
+        pl.DataFrame(
+            {"text": block.words, "feats": block.feats, "lang": lang, "shard": index},
+            schema_overrides={"feats": pl.String},
+        )
         for index, (block, lang) in enumerate(zip(blocks, langs, strict=True))
     ]
     sentences = pl.concat(frames).with_columns(pl.col("text").str.normalize("NFC"))
@@ -136,15 +140,16 @@ def _word_table(blocks: list[Block], langs: list[str]) -> WordTable:
     words = sentences.select(
         "sentence_id",
         "lang",
+        "feats",
         word="text",
         position=1,
         char_start=0,
         char_end=pl.col("text").str.len_chars(),
         n_tokens=1,
         shares_token=False,
-        **dict.fromkeys(("upos", "lemma", "feats"), pl.lit(None, pl.String)),
+        **dict.fromkeys(("upos", "lemma"), pl.lit(None, pl.String)),
     )
-    return WordTable(sentences, numbered_by_spelling(words), dict.fromkeys(langs, 0))
+    return WordTable(sentences.drop("feats"), numbered_by_spelling(words), dict.fromkeys(langs, 0))
 
 
 def _digest(pieces: Sequence[bytes | memoryview]) -> str:

@@ -58,6 +58,8 @@ def test_every_format_gives_the_same_words_and_vectors(folder, name, limit):
         ("a.vec", "a 0.1 0.2\nb 0.1 0.2 0.3", "line 2"),
         ("a.vec", "2 3\na 0.1 0.2 0.3 0.4", "line 2"),
         ("a.vec", "a 0.1 0.2\nb", "line 2"),
+        ("a.vec", "a 0.1 NA 0.3 0.4\nb 0.1 0.2 0.3 0.4", "line 1"),
+        ("a.txt", "0.1 0.2 0.3\n0.4 0.5 0.6", "numbers where its words should be"),
         ("a.vec", "a 0,1 0,2", "decimal points"),
         ("a.vec", "a 1 2\nb nan 2", "'b' is not finite"),
         ("a.vec", "\n", "holds no vectors"),
@@ -96,6 +98,13 @@ def test_each_word_keeps_its_vector_language_and_rank(folder, tmp_path, capsys):
     assert same_model(warehouse.provenance, ingest(tmp_path / "all", vectors=folder / "glove.txt").provenance)
 
 
+def test_a_tables_other_text_columns_become_features(tmp_path):
+    columns = {"word": ["a", "b", "c"], "pos": ["noun", None, None], "topic": ["x|y", "food", ""], "v": MATRIX[:3]}
+    pl.DataFrame(columns).write_parquet(tmp_path / "a.parquet")
+    feats = ingest(tmp_path / "w", vectors=tmp_path / "a.parquet").sql("SELECT feats FROM words ORDER BY word")["feats"]
+    assert feats.to_list() == ["pos=noun|topic=x/y", "topic=food", None]
+
+
 def test_options_that_do_not_go_together_are_refused(folder, tmp_path):
     file = folder / "glove.txt"
     for options, message in [
@@ -114,7 +123,11 @@ def test_planted_vectors_go_through_to_a_report(icadb, tmp_path, monkeypatch):
     sources = rng.exponential(size=(3000, 5))
     np.save(tmp_path / "a.npy", sources @ rng.standard_normal((5, 5)))
     (tmp_path / "a.txt").write_text("\n".join(f"w{row}" for row in range(3000)))
-    for command in (["ingest", "--vectors", tmp_path / "a.npy"], ["ica"], ["report", "--out", tmp_path / "report.html"]):
+    for command in (
+        ["ingest", "--vectors", tmp_path / "a.npy"],
+        ["ica"],
+        ["report", "--out", tmp_path / "report.html"],
+    ):
         assert icadb(*command, "-w", tmp_path / "w").exit_code == 0
     store = Warehouse(tmp_path / "w")
     first = store.sql("SELECT word FROM top_words WHERE rank = 1")["word"]
