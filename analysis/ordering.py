@@ -51,8 +51,9 @@ def keep_order(scores: Rows) -> AxisOrder:
     origin = scores.read(0, min(scores.n_rows, 256)).mean(0)  # near the mean, so that float32 powers stay exact
     for block in scores.blocks():
         shifted = block - origin
-        powers = torch.ones_like(shifted)
-        sums += torch.stack([powers.mul_(shifted).sum(0) for _ in range(4)]).cpu()
+        squares = shifted.square()
+        powers = [shifted.sum(0), squares.sum(0), shifted.mul_(squares).sum(0), squares.square_().sum(0)]
+        sums += torch.stack(powers).cpu()
         low, high = low.minimum(block.amin(0).cpu()), high.maximum(block.amax(0).cpu())
     first, second, third, fourth = sums / scores.n_rows
     variance = (second - first**2).clamp(min=1e-30)

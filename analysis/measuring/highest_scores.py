@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from torch import Tensor
 
 from icadb.analysis.measuring.counting import Indices
+from icadb.analysis.rows import native
 
 Keys = NDArray[np.int64]
 
@@ -35,10 +36,10 @@ class HighestScores:
         """`block` is words x axes from word_id `first`, in values that float16 holds exactly."""
         # The first words come in small pieces, so that the floors rise before much gets past them.
         for piece in block.split(max(first, _FIRST_PIECE)):
-            words, axes = (piece >= self._floors.to(piece.device)).nonzero().T
-            bits = piece[words, axes].half().view(torch.int16).long()
-            keys = axes << _AXIS_BIT | _sortable(bits) << _SCORE_BIT | words + first
-            self._candidates.append(keys.cpu().numpy())
+            places = np.flatnonzero(torch.as_tensor(native(piece) >= native(self._floors.to(piece.device))).cpu())
+            values = piece.take(torch.from_numpy(places).to(piece.device)).half().cpu().numpy()
+            words, axes = np.divmod(places, piece.shape[1])
+            self._candidates.append(axes << _AXIS_BIT | _sortable(values) << _SCORE_BIT | words + first)
             first += len(piece)
             if sum(map(len, self._candidates)) > self._count * len(self._floors):
                 self._select()
@@ -65,9 +66,10 @@ class HighestScores:
             self._floors = torch.from_numpy(_scores(best[::-1, -1]))
 
 
-def _sortable(bits: Tensor) -> Tensor:
-    """float16's sign and magnitude as a number from 0 to 65535 that grows with the value."""
-    return torch.where(bits < 0, ~bits, bits + 0x8000)
+def _sortable(values: NDArray[np.float16]) -> Keys:
+    """Sign and magnitude as a number from 0 to 65535 that grows with the value."""
+    bits = values.view(np.uint16)
+    return np.where(bits < 0x8000, bits | 0x8000, ~bits).astype(np.int64)
 
 
 def _scores(keys: Keys) -> NDArray[np.float32]:

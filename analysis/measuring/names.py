@@ -24,8 +24,9 @@ def axis_names(axes: pl.DataFrame, survey: Survey, pairs: pl.DataFrame, facts: W
     names = []
     for index, axis in enumerate(axes.with_columns(has_feature=pl.sql_expr(KINDS["grammar"].rule)).to_dicts()):
         top, distinct = survey.top[index], survey.top_words.word_ids[index, :DISTINCT_TOP_WORDS]
-        weightiest = (-shares[index]).argsort(kind="stable")
-        words = _distinct(top[weightiest[shares[index, weightiest] >= shares[index].max() / 10]].tolist(), facts)
+        by_share = (-shares[index]).argsort(kind="stable")
+        is_slight = shares[index, by_share] < shares[index].max() / 10
+        words = _distinct(top[by_share[~is_slight]].tolist(), facts)
         prefix = None
         match axis["kind"]:
             case "language":
@@ -47,10 +48,12 @@ def axis_names(axes: pl.DataFrame, survey: Survey, pairs: pl.DataFrame, facts: W
 
 
 def _distinct(word_ids: Iterable[int], facts: WordFacts) -> list[int]:
-    """The first occurrence of each spelling."""
+    """The first occurrences of as many spellings as a name shows."""
     first: dict[int, int] = {}
     for word_id in word_ids:
         first.setdefault(int(facts.spelling[word_id]), word_id)
+        if len(first) == _WORDS_IN_A_NAME:
+            break
     return list(first.values())
 
 
