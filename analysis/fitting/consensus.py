@@ -1,12 +1,29 @@
 """What several independent starts say about an axis: how well they find it again, and their average."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 from numpy.typing import NDArray
 from torch import Tensor
 
+from icadb.analysis.fitting.solver import Solution
 from icadb.lens.matching import match_axes
+
+
+def combine(starts: Sequence[Solution]) -> Solution:
+    return graded(starts[0], starts[1:])
+
+
+def graded(solution: Solution, witnesses: Sequence[Solution]) -> Solution:
+    """The solution with its axes unchanged, and their stability if there is a witness."""
+    if not witnesses:
+        return solution
+    return replace(
+        solution,
+        passes=solution.passes + sum(witness.passes for witness in witnesses),
+        stability=stability(solution.rotation, [witness.rotation for witness in witnesses]),
+    )
 
 
 def stability(axes: Tensor, witnesses: Sequence[Tensor]) -> NDArray[np.float64]:

@@ -1,6 +1,5 @@
 """Step 3 of the paper, X = AS: whiten a layer's word vectors and rotate them to independent axes."""
 
-import warnings
 from collections.abc import Mapping
 from dataclasses import dataclass, fields, replace
 from typing import Any, Literal, NamedTuple
@@ -11,9 +10,9 @@ from numpy.typing import NDArray
 from torch import Tensor
 from torch.nn.functional import normalize
 
-from icadb.analysis.fitting.consensus import stability
-from icadb.analysis.fitting.rotations import nearest_rotation
-from icadb.analysis.fitting.solver import Solution, solve
+from icadb.analysis.fitting.consensus import combine, graded, stability
+from icadb.analysis.fitting.scikit_learn import fastica
+from icadb.analysis.fitting.solver import FEW_AXES, Solution, solve
 from icadb.analysis.fitting.whitening import PrincipalAxes, principal_axes
 from icadb.analysis.ordering import order_by_skewness
 from icadb.analysis.rows import Rows, Workspace
@@ -23,6 +22,7 @@ from icadb.common.progress import Advance, no_progress
 from icadb.lens.lens import Lens
 
 WORDS_AN_AXIS = 50
+_WORDS_A_COPY = 2048
 
 
 @dataclass(frozen=True)
@@ -51,8 +51,9 @@ class Settings:
         """The solver's own settings, out of all that a fit records."""
         return cls(**{field.name: stored[field.name] for field in fields(cls) if field.name in stored})
 
-    def uses_bfloat16(self, device: torch.device) -> bool:
-        return self.solver == "fast" and self.precision == "auto" and has_fast_bfloat16(device)
+    def uses_bfloat16(self, device: torch.device, n_axes: int = FEW_AXES) -> bool:
+        """With few axes, the products are too small to gain from it."""
+        return self.solver == "fast" and self.precision == "auto" and n_axes >= FEW_AXES and has_fast_bfloat16(device)
 
     def n_axes(self, rank: int, n_words: int) -> int:
         if self.components is not None and self.components > rank:
@@ -86,7 +87,7 @@ def independent_components(
     *,
     up_to_rank: bool = False,
 ) -> Decomposition:
-    """Fit ICA to word vectors in random order. `rows` is left whitened, holding the PCA scores.
+    """Step 3: fit ICA to word vectors in random order. `rows` is left whitened, holding the PCA scores.
 
     More components than the rank are an error, unless `up_to_rank` allows fewer.
     """
@@ -94,23 +95,13 @@ def independent_components(
     if up_to_rank and settings.components:
         settings = replace(settings, components=min(settings.components, principal.rank))
     n_axes = settings.n_axes(principal.rank, rows.n_rows)
+    if settings.solver == "sklearn":
+        return Decomposition(principal, _by_scikit_learn(rows, principal, n_axes, settings, advance))
+    principal.whiten_(rows, n_axes)
     if settings.solver == "pca":
-        rows.project_(principal.whitening(n_axes), principal.mean)
         advance(1)
         return Decomposition(principal, Solution(torch.eye(n_axes, dtype=torch.float64), converged=True, passes=0))
-
-    def one_start(done: float) -> None:
-        advance(done / settings.starts)
-
-    literal = _sklearn(rows, principal, n_axes, settings.seed, one_start) if settings.solver == "sklearn" else None
-    rows.project_(principal.whitening(n_axes), principal.mean)
-    first = literal or _start(rows, settings, 0, one_start)
-    others = [_start(rows, settings, number, one_start) for number in range(1, settings.starts)]
-    if not others:
-        return Decomposition(principal, first)
-    grades = stability(first.rotation, [other.rotation for other in others])
-    passes = first.passes + sum(other.passes for other in others)
-    return Decomposition(principal, replace(first, passes=passes, stability=grades))
+    return Decomposition(principal, combine(_starts(rows, settings, range(settings.starts), advance)))
 
 
 def stability_of(
@@ -122,34 +113,29 @@ def stability_of(
     """
     principal = principal_axes(rows, encoder_precision)
     n_axes = min(lens.n_axes, principal.rank)
-    rows.project_(principal.whitening(n_axes), principal.mean)
-    numbers = range(1, max(settings.starts, 2))
-    witnesses = [_start(rows, settings, number, lambda done: advance(done / len(numbers))) for number in numbers]
+    principal.whiten_(rows, n_axes)
+    witnesses = _starts(rows, settings, range(1, max(settings.starts, 2)), advance)
+    # The lens need not be white on these words, nor lie within their first principal axes.
     axes = normalize(torch.tensor(lens.unmixing, dtype=torch.float64) @ principal.colouring(principal.rank).T)
     return stability(axes[:, :n_axes], [witness.rotation for witness in witnesses])
 
 
-def _start(whitened: Rows, settings: Settings, number: int, advance: Advance) -> Solution:
-    seed = int(np.random.SeedSequence([settings.seed, number]).generate_state(1)[0])
-    dtype = torch.bfloat16 if settings.uses_bfloat16(whitened.device) else torch.float32
-    return solve(whitened, seed, dtype, advance)
+def _starts(whitened: Rows, settings: Settings, numbers: range, advance: Advance) -> list[Solution]:
+    """A start depends on the seed and its own number alone, so that more starts leave the first as it is."""
+    dtype = torch.bfloat16 if settings.uses_bfloat16(whitened.device, whitened.width) else torch.float32
+    seeds = (np.random.SeedSequence([settings.seed, number]).generate_state(1)[0] for number in numbers)
+    return [solve(whitened, int(seed), dtype, lambda done: advance(done / len(numbers))) for seed in seeds]
 
 
-def _sklearn(rows: Rows, principal: PrincipalAxes, n_axes: int, seed: int, advance: Advance) -> Solution:
-    """The paper's own call, expressed as a rotation of our whitened space."""
-    from sklearn.decomposition import FastICA
-    from sklearn.exceptions import ConvergenceWarning
-
-    # This is its start for random_state=seed. Left to make it orthogonal in float32, it gets NaN for some seeds.
-    start = nearest_rotation(torch.from_numpy(np.random.RandomState(seed).normal(size=(n_axes, n_axes))))
-    model = FastICA(n_components=n_axes, w_init=start.float().numpy())
-    with warnings.catch_warnings(record=True) as caught:
-        warnings.simplefilter("always")
-        model.fit(rows.read(0, rows.n_rows).cpu().numpy())
+def _by_scikit_learn(
+    rows: Rows, principal: PrincipalAxes, n_axes: int, settings: Settings, advance: Advance
+) -> Solution:
+    """The axes are those of its one call. Further starts, by the default solver, only grade them."""
+    solution = fastica(rows.read(0, rows.n_rows).cpu().numpy(), principal, n_axes, settings.seed)
+    principal.whiten_(rows, n_axes)
+    witnesses = _starts(rows, settings, range(1, settings.starts), no_progress)
     advance(1)
-    converged = not any(issubclass(warning.category, ConvergenceWarning) for warning in caught)
-    rotation = torch.from_numpy(model.components_).double() @ principal.colouring(n_axes).T
-    return Solution(nearest_rotation(rotation), converged, model.n_iter_)
+    return graded(solution, witnesses)
 
 
 def shuffled_rows(n_words: int, seed: int) -> NDArray[np.int64]:
@@ -168,8 +154,8 @@ class ArrayFit(NamedTuple):
 def decompose_array(vectors: NDArray[np.floating], settings: Settings | None = None, device: str = "auto") -> ArrayFit:
     """Steps 3 and 4 for a words x dimension matrix in memory, with no warehouse."""
     settings = settings or Settings()
-    if settings.starts == 2:
-        settings = replace(settings, starts=1)  # the second start would change nothing that is returned
+    if settings.starts == 2 or settings.solver == "sklearn":
+        settings = replace(settings, starts=1)  # a witness would change nothing that is returned
     if vectors.ndim != 2 or not np.isfinite(vectors.sum(dtype=np.float64)):
         raise InputError("ICA needs a two-dimensional matrix of finite numbers.")
     row_of_word = shuffled_rows(len(vectors), settings.seed)
@@ -179,8 +165,12 @@ def decompose_array(vectors: NDArray[np.floating], settings: Settings | None = N
     rows.project_(found.solution.rotation)
     order = order_by_skewness(rows)
     rotation = order.of_matrix(found.solution.rotation)
+    scores = np.empty((rows.n_rows, rows.width), np.float32)
+    for first in range(0, len(scores), _WORDS_A_COPY):
+        words = slice(first, first + _WORDS_A_COPY)
+        scores[words] = order.of_scores(rows.take(row_of_word[words])).cpu().numpy()
     return ArrayFit(
-        order.of_scores(rows.take(row_of_word)).cpu().numpy(),
+        scores,
         found.principal.mean.numpy(),
         found.unmixing(rotation).numpy(),
         found.mixing(rotation).numpy(),

@@ -40,7 +40,7 @@ _CHEAP_PRODUCTS = 1e9  # polishing waits for progress for as many steps as take 
 
 # With fewer axes, one poor axis costs over 1% of the contrast, but a fit is cheap: take the best of
 # several unlike tries. Threads would mostly wait for each other.
-_FEW_AXES = 100
+FEW_AXES = 100
 _FEW_AXES_SHIFTS, _FEW_AXES_STEPS = (_FIRST_SHIFT, 0, 0), 80
 
 
@@ -62,14 +62,12 @@ class _Estimate(NamedTuple):
 def solve(z: Rows, seed: int, dtype: torch.dtype = torch.float32, advance: Advance = no_progress) -> Solution:
     """`z` is white and in random order. `dtype` is that of the large products; sums stay float32."""
     generator = torch.Generator().manual_seed(seed)
-    if z.width < _FEW_AXES:
-        dtype = torch.float32
 
     def attempt(shift: float, advance: Advance) -> Solution:
         annealed = _anneal(z, _cluster_start(z, generator, dtype), shift, generator, dtype, advance)
         return _polish(z, _separate_weak_axes(z, annealed, dtype), dtype)
 
-    if z.width >= _FEW_AXES:
+    if z.width >= FEW_AXES:
         return attempt(_FIRST_SHIFT, advance)
     with cpu_threads(1):
         share = 1 / len(_FEW_AXES_SHIFTS)
@@ -124,7 +122,7 @@ def _batch_sizes(n_rows: int, n_axes: int) -> list[int]:
     """The rows of each annealing step. Few sizes occur, because each new shape of product compiles a kernel."""
     fewest = max(_FEWEST_BATCH_ROWS, n_rows // _MOST_BATCHES_AN_EPOCH)
     sizes = [min(max(rows * n_axes, fewest), n_rows) for rows in _BATCH_ROWS_AN_AXIS]
-    usual = _FEW_AXES_STEPS if n_axes < _FEW_AXES else _ANNEALING_STEPS
+    usual = _FEW_AXES_STEPS if n_axes < FEW_AXES else _ANNEALING_STEPS
     n_steps = max(usual, round(_FEWEST_EPOCHS * n_rows / fmean(sizes)))
     return [sizes[step * len(sizes) // n_steps] for step in range(n_steps)]
 

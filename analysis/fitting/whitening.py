@@ -27,8 +27,12 @@ class PrincipalAxes:
     def whitening(self, n_axes: int) -> Tensor:
         return self.directions[:n_axes] / self.variances[:n_axes, None].sqrt()
 
+    def whiten_(self, rows: Rows, n_axes: int) -> None:
+        """Replace raw vectors by their standardised scores on the first principal axes."""
+        rows.project_(self.whitening(n_axes), self.mean)
+
     def colouring(self, n_axes: int) -> Tensor:
-        """The inverse of whitening: x - mean = z @ colouring."""
+        """The inverse of `whitening`: x - mean = z @ colouring."""
         return self.directions[:n_axes] * self.variances[:n_axes, None].sqrt()
 
 
