@@ -20,7 +20,7 @@ from icadb.common.progress import Advance, no_progress
 
 _CLUSTER_ROUNDS, _CLUSTER_ROWS_AN_AXIS = 2, 26
 
-_BATCH_ROWS_AN_AXIS = (13, 11, 9)  # in each third of the steps
+_BATCH_ROWS_AN_AXIS = (12, 10, 9)  # in each third of the steps
 _FEWEST_BATCH_ROWS, _MOST_BATCHES_AN_EPOCH = 512, 200
 _ANNEALING_STEPS, _FEWEST_EPOCHS = 150, 4
 _RATE, _MOMENTUM = 0.27, 0.87
