@@ -1,8 +1,5 @@
 """Several starts: what they say about an axis, and their consensus."""
 
-import os
-import subprocess
-import sys
 from dataclasses import replace
 
 import numpy as np
