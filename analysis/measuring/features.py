@@ -8,8 +8,8 @@ import polars as pl
 from numpy.typing import NDArray
 
 # Below this score an axis shows no feature; from the second, the feature describes it well enough to name it.
-SHOWN_FROM = 0.2
-NAMES_FROM = 0.6
+SHOWN_FROM = 0.3
+NAMES_FROM = 0.8
 
 _FEWEST_WORDS = 10  # a rarer tag is not considered
 
