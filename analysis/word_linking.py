@@ -21,7 +21,8 @@ from icadb.warehouse.draft import Draft
 def link_words(job: Job, lines: Lines, sentence: Indices, advance: Advance) -> Draft:
     """`sentence` is each word's sentence_id."""
     provenance = job.stored.dataset.provenance
-    layer = word_link_layer(provenance["layers"], provenance["depth"])
+    # An untrained control names a layer of its own, which holds the trained model's vectors.
+    layer = provenance.get("link_layer", word_link_layer(provenance["layers"], provenance["depth"]))
     vectors = _SentenceVectors(job, layer, lines, sentence)
     misaligned = misaligned_lines(vectors.means(), lines)
     advance(0.5)

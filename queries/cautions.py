@@ -95,10 +95,8 @@ def _language_cautions(store: Warehouse) -> list[str]:
 
 
 def _fit_cautions(store: Warehouse) -> list[str]:
-    layers = store.sql("SELECT layer, convergence, scores_kept FROM layers")
+    layers = store.sql("SELECT layer, scores_kept FROM layers")
     found = []
-    if stopped := layers.filter(convergence="limit")["layer"].to_list():
-        found.append(f"The solver reached its step limit before converging at layers {format_layers(stopped)}.")
     if tails := layers.filter(scores_kept="tails")["layer"].to_list():
         found.append(
             f"Layers {format_layers(tails)} keep only the highest and lowest 1% of each axis's scores. "

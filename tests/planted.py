@@ -88,14 +88,14 @@ def planted_warehouse(
     for layer in layers:
         random = np.random.default_rng([layer, *model.encode()])
         sources = np.column_stack(list(planted_sources(words, layer).values()))
-        sources = random.standard_normal((len(words), 64)) if noise else sources
+        sources = random.standard_normal((len(words), 80)) if noise else sources
         vectors[layer] = (sources @ random.standard_normal((sources.shape[1],) * 2) + 1).astype(np.float32)
         if vectors_of:
             vectors[layer] = vectors_of(words).astype(np.float32)
     provenance = {
         "model": model,
         "model_is_local": False,
-        "revision": "none",
+        "revision": model,
         "corpus": "planted",
         "corpus_digest": "none",
         "vectors_id": model,

@@ -54,7 +54,7 @@ def test_each_planted_source_gets_its_kind(layer):
 
 def test_noise_is_neither_form_nor_meaning(tmp_path):
     axes = planted_warehouse(tmp_path, layers=[1], noise=True).sql("FROM axes")
-    assert len(axes) == 64
+    assert len(axes) == 80
     assert set(axes["kind"]) == {"mixed"}
     assert abs(axes["translation_score"].mean()) < 0.02
 

@@ -33,8 +33,11 @@ def axis_names(axes: pl.DataFrame, survey: Survey, pairs: pl.DataFrame, facts: W
                 prefix = axis["top_lang"]
             case "position":
                 prefix = POSITION_CLASSES[survey.top_position[index]]
-            case "meaning" | "grammar":
-                prefix = axis["best_feature"] if axis["has_feature"] else None
+            case "grammar":
+                prefix = axis["best_feature"]
+            case "meaning":
+                if axis["has_feature"] and not axis["best_feature"].startswith("upos="):  # most concepts have one
+                    prefix = axis["best_feature"]
                 words = _one_a_language(linked[axis["axis"]], facts) or words
             case "word":
                 words = words[:1]

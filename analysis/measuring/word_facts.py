@@ -1,18 +1,14 @@
 """What the measures need to know of each word, as arrays indexed by word_id."""
 
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
 import polars as pl
-from numpy.typing import NDArray
 
 from icadb.analysis.measuring.counting import Indices, Lists
 from icadb.analysis.measuring.features import Features
 from icadb.analysis.measuring.translations import Lines, Translations
 from icadb.analysis.measuring.trigrams import Trigrams
-
-Codes = NDArray[Any]
 
 POSITION_CLASSES = [*(f"word {number}" for number in range(1, 41)), "after word 40", "last word"]
 

@@ -10,7 +10,7 @@ SELECT
     solver,  -- fast, sklearn or pca
     seed,  -- The solver's seed
     contrast,  -- Sum over axes of |E logcosh(s) - 0.374567|; higher is less Gaussian
-    convergence,  -- converged, or limit if the solver ran out of steps first
+    convergence,  -- converged if a further full step would move no axis; else limit, as is usual for real layers
     passes,  -- The solver's work, in passes over all words
     seconds,  -- Time taken by whitening and the solver
     means.of['skew'] AS skew,  -- Mean over axes
