@@ -1,9 +1,10 @@
-"""Where words part, and decomposed text."""
+"""Where words part, decomposed text, and when two words count as one."""
 
 from unicodedata import normalize
 
 import pytest
 
+from icadb.common.spelling import search_key, spelling_of
 from icadb.common.text import Sentence
 from icadb.models.words import split_words
 
@@ -30,3 +31,9 @@ def test_dashes_and_stops_part_words(lang, text, expected):
 )
 def test_decomposed_text_gives_the_words_of_composed_text(lang, text):
     assert words(lang, normalize("NFD", text)) == [normalize("NFD", word) for word in words(lang, text)]
+
+
+@pytest.mark.parametrize(("typed", "written"), [("l'ete", "L’ETE"), ("еще", "Ещё"), ("abc", "ＡＢＣ"), ("パン", "ﾊﾟﾝ")])
+def test_a_search_is_looser_than_a_spelling(typed, written):
+    assert search_key(typed) == search_key(written)
+    assert spelling_of(typed) != spelling_of(written)
