@@ -14,7 +14,8 @@ from icadb.analysis import apply, ica
 from icadb.common.errors import InputError
 from icadb.queries import embedding_matrix, score_matrix
 from icadb.queries.auc import Auc
-from icadb.queries.probing import held_out, probe
+from icadb.queries.probe_samples import held_out
+from icadb.queries.probing import probe
 from icadb.warehouse import Warehouse
 
 LANGS = ["en", "fr"]  # those that have a Number
