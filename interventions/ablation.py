@@ -13,13 +13,12 @@ from icadb.common.languages import match_language
 from icadb.common.layers import Layers, choose_layers
 from icadb.common.progress import note, progress
 from icadb.common.sizes import Size, memory_limit_bytes
-from icadb.common.tasks import run_tasks
+from icadb.common.tasks import forget_kept, run_tasks
 from icadb.ingest.new_text import ingested_model
 from icadb.interventions.effects import Ablation, Measured
 from icadb.interventions.questions import choose_targets
 from icadb.interventions.trials import choose_trials, usable_words
 from icadb.models.prompts import Prompter
-from icadb.models.replay import forget_models
 from icadb.warehouse import DEFAULT_LOCATION, Location, Warehouse
 from icadb.warehouse.arrays import Snapshot
 from icadb.warehouse.checks import current_dataset, require_fitted, require_not_export
@@ -87,7 +86,7 @@ def ablate(
                     advance(1)
             _measure(job, trials, results, scheduler)
         finally:
-            forget_models()
+            forget_kept()
     return Warehouse(writer.layout)
 
 

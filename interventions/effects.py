@@ -1,6 +1,7 @@
 """The task of `icadb ablate`: some axes of one layer into rows of its three tables. It runs here or on a worker."""
 
 import time
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -16,8 +17,10 @@ from icadb.interventions.context import needed_context
 from icadb.interventions.losses import Trial, measure_losses
 from icadb.interventions.questions import Targets, ask, corpus_words
 from icadb.lens.edits import Edit
+from icadb.lens.lens import Lens
 from icadb.models.checkpoint import Checkpoint
 from icadb.models.predictor import load_predictor
+from icadb.models.prompts import Question
 from icadb.models.replay import Replayer, load_replayer
 from icadb.warehouse.arrays import Snapshot
 
@@ -49,29 +52,22 @@ class Ablation:
 
     def try_model(self, advance: Advance) -> None:
         """Refuse a model that has no head or does not fit, before any other work."""
-        self._load()
+        self.load()
         advance(1)
 
     @torch.no_grad()
     def measure(self, layer: int, trials: pl.DataFrame, advance: Advance) -> Measured:
-        replayer, batch_tokens = self._load()
+        replayer, batch_tokens = self.load()
         started = time.monotonic()
         predictor, lens, axes = replayer.predictor, self.stored.lens(layer), trials["axis"].unique().sort()
         words = corpus_words(self.stored, predictor.prompter, trials)
         questions = ask(self.stored, predictor, words, self.targets, batch_tokens)
         askable = [bool(question.answer) and predictor.prompter.fits(question) for question in questions]
         trials = trials.with_row_index("number").filter(pl.Series(askable))
-        firing = trials.filter(~pl.col("quiet"))
-        if firing.is_empty():
+        if trials["quiet"].all():
             raise InputError("The sentences in which these axes fire are longer than the model takes. Split them.")
 
-        edits = {axis: Edit.ablate(lens, axis) for axis in axes}
-        ablations = [Trial(questions[number], edits[axis]) for number, axis in trials.select("number", "axis").rows()]
-        controls = [
-            Trial(questions[number], edits[axis], edits[axis].control_direction(sentence_id))
-            for number, axis, sentence_id in firing.select("number", "axis", "sentence_id").rows()
-        ]
-        losses = measure_losses(replayer, [*ablations, *controls], batch_tokens, advance)
+        losses = measure_losses(replayer, ablations_and_controls(lens, trials, questions), batch_tokens, advance)
         if not losses.nats.isfinite().all():
             raise InputError(f"The model's output is not finite under ablations at layer {layer}. Check its weights.")
         trials = trials.with_row_index("row").with_columns(loss=losses.nats[: len(trials)].numpy())
@@ -123,7 +119,7 @@ class Ablation:
             .sort(keys)
         )
 
-    def _load(self) -> tuple[Replayer, int]:
+    def load(self) -> tuple[Replayer, int]:
         """The model, and how many tokens a batch may have within the memory limit."""
         replayer = load_replayer(load_predictor(self.checkpoint, self.device, self.precision))
         release_freed_memory()
@@ -137,6 +133,17 @@ class Ablation:
             )
         device = replayer.predictor.device.type
         return replayer, min(room, _BATCH_TOKENS[device]) if device == "cpu" else _BATCH_TOKENS.get(device, 4096)
+
+
+def ablations_and_controls(lens: Lens, trials: pl.DataFrame, questions: Sequence[Question]) -> list[Trial]:
+    """An ablation for each row, whose `number` is its question's; then a control for each row that is not quiet."""
+    edits = {axis: Edit.ablate(lens, axis) for axis in trials["axis"].unique()}
+    rows = trials.select("number", "axis", "sentence_id", "quiet").rows()
+    return [Trial(questions[number], edits[axis]) for number, axis, _, _ in rows] + [
+        Trial(questions[number], edits[axis], edits[axis].control_direction(sentence_id))
+        for number, axis, sentence_id, quiet in rows
+        if not quiet
+    ]
 
 
 def _fires(level: pl.Expr, best: pl.Expr) -> pl.Expr:

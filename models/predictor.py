@@ -1,13 +1,13 @@
 """Runs a whole model, with its decoder and head: what it writes, and how likely it finds an answer."""
 
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
 from typing import Any
 
 import torch
 from transformers.pytorch_utils import Conv1D
 
 from icadb.common.device import choose_device, has_fast_bfloat16
+from icadb.common.tasks import kept_between_tasks
 from icadb.models.checkpoint import Checkpoint
 from icadb.models.prompts import Prompt, Prompter, Question
 from icadb.models.stack import Stack
@@ -139,4 +139,4 @@ def like_lengths(lengths: Sequence[int], n_tokens: int) -> Iterator[list[int]]:
         first += size
 
 
-load_predictor = lru_cache(maxsize=1)(Predictor)
+load_predictor = kept_between_tasks(Predictor)

@@ -2,14 +2,15 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
-from functools import lru_cache, partial
+from functools import partial
 from typing import Any, NamedTuple
 
 import torch
 
 from icadb.common.errors import InputError
+from icadb.common.tasks import kept_between_tasks
 from icadb.models.head import Head
-from icadb.models.predictor import Batch, Predictor, load_predictor
+from icadb.models.predictor import Batch, Predictor
 from icadb.models.prompts import Prompt, Question
 
 _TOLERANCE = {False: 0.01, True: 1.0}  # nats, in float32 and in bfloat16
@@ -112,9 +113,4 @@ def _skipping(blocks: Sequence[torch.nn.Module], output: Any) -> Iterator[None]:
             del block.forward
 
 
-load_replayer = lru_cache(maxsize=1)(Replayer)
-
-
-def forget_models() -> None:
-    load_replayer.cache_clear()
-    load_predictor.cache_clear()
+load_replayer = kept_between_tasks(Replayer)
