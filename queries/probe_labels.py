@@ -16,11 +16,10 @@ from icadb.warehouse import Warehouse
 
 Label = str | os.PathLike[str] | Sequence[str]
 
-_TAG_COLUMNS = ("upos", "lemma", "lang", "word")
 _KEY_COLUMNS = ("word_id", "sentence_id", "lang", "line", "position", "word", "lemma", "text")
 _FEWEST_OF_OTHER_VALUES = 10
 _NAME_AND_VALUE = re.compile(r"(\w[\w\[\] -]*?)\s*=\s*(.+)")
-_WORD_LIST = re.compile(r"[^\s=<>()]+(?:,\s*[^\s=<>()]+)*")
+_WORD_LIST = re.compile(r"(?:[^\s=<>(),]|,\s*)*")
 
 
 class Labels:
@@ -46,10 +45,11 @@ class Labels:
             if (values := self._feature(name)) is not None:
                 return self._with_contrast(self._with_value(name, values, value), "lang", "upos")
             if not re.search(r"['\s=]", name + value):  # otherwise it is SQL
-                if name.lower() in _TAG_COLUMNS:
-                    return self._with_value(name, self.words[name.lower()].str.split("+"), value)
-                if name.lower() not in self.words.columns:
+                column = self.words.get_column(name.lower(), default=None)
+                if column is None or not column.count():
                     raise self._unknown_feature(name)
+                if column.dtype == pl.String:
+                    return self._with_value(name, column.str.split("\t"), value)  # a list of one value each
         return self._listed(label.split(",")) if _WORD_LIST.fullmatch(label) else self._condition(label)
 
     def _feature(self, name: str) -> pl.Series | None:
@@ -63,7 +63,7 @@ class Labels:
         if not names.is_empty():
             return InputError(f"No word has a feature {name}. The corpus has {', '.join(names.str.strip_chars('='))}.")
         return InputError(
-            f"No word has a feature {name}, or any other. Ingest a CoNLL-U treebank (repeat the command if an "
+            f"The corpus has no {name}, and no features at all. Ingest a CoNLL-U treebank (repeat the command if an "
             "older icadb ran it), or give --labels a table with that column."
         )
 

@@ -172,6 +172,7 @@ def test_command(tagged, icadb):
         ("Number=Plur AND upos=NOUN", {}, "--among"),
         ("upos=VERB", {}, "commonest values are X, NOUN"),
         ("words.txt", {}, "none of the words 'words.txt'"),
+        ("", {}, "an empty list"),
         ("position + 1", {}, "not true or false"),
         ("positon > 1", {}, "positon"),
         ("lang=en", {}, "compared within a language"),
@@ -185,6 +186,7 @@ def test_mistakes(tagged, label, options, message):
         probe(tagged, label, **options)
 
 
-def test_a_corpus_without_features_says_how_to_get_them(fitted):
+@pytest.mark.parametrize("label", ["Number=Plur", "lemma=be"])
+def test_a_corpus_without_tags_says_how_to_get_them(fitted, label):
     with pytest.raises(InputError, match="CoNLL-U"):
-        probe(fitted, "Number=Plur")
+        probe(fitted, label)
