@@ -1,4 +1,4 @@
-"""Writes cli.md and schema.md from the code: python docs/generate.py"""
+"""Writes cli.md, schema.md and measures.md from the code: python docs/generate.py"""
 
 from pathlib import Path
 
@@ -6,6 +6,7 @@ import click
 
 from icadb.cli import main
 from icadb.warehouse.definitions import definitions, describe, is_view
+from icadb.warehouse.tables.measures import KINDS, MEASURES
 
 _NOTICE = "<!-- Written by docs/generate.py. -->"
 
@@ -34,7 +35,34 @@ def schema_page() -> str:
     return "\n".join([f"{_NOTICE}\n# Schema\n\n## Views\n", *views, "## Named queries\n", usage, *macros, ""])
 
 
-PAGES = {"cli.md": cli_page, "schema.md": schema_page}
+def measures_page() -> str:
+    measures = [
+        _row(f"`{name}`", f"{measure.definition}. {measure.method}", measure.limit)
+        for name, measure in MEASURES.items()
+        if measure.title
+    ]
+    kinds = [_row(f"`{name}`", f"{kind.description}.", f"`{kind.rule}`", kind.reason) for name, kind in KINDS.items()]
+    lines = [
+        f"{_NOTICE}\n# Measures and kinds\n",
+        "An axis's **top** is its 100 highest occurrences, and its **tail** its highest 1%.",
+        "[Method](method.md) says how words are linked, and how far the measures and kinds can be trusted.\n",
+        "## Measures\n\n| column of `axes` | definition | what it cannot show |\n| --- | --- | --- |",
+        *measures,
+        "\n## Kinds\n",
+        "The first rule that holds decides.",
+        "`languages` is the number of languages of a parallel corpus, and otherwise 1.\n",
+        "| kind | meaning | rule | note |\n| --- | --- | --- | --- |",
+        *kinds,
+        "",
+    ]
+    return "\n".join(lines)
+
+
+def _row(*cells: str) -> str:
+    return "| " + " | ".join(cell.strip().replace("|", "\\|") for cell in cells) + " |"
+
+
+PAGES = {"cli.md": cli_page, "schema.md": schema_page, "measures.md": measures_page}
 
 if __name__ == "__main__":
     for file_name, page in PAGES.items():

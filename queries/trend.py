@@ -65,7 +65,7 @@ def read_trend(
         return [_Point(*row) for row in rows.select(_Point._fields).iter_rows()]
 
     # Layers that were measured before words were linked have only the older pair of measures.
-    is_current = len(curve("spelling_share")) == len(curve("form_share"))
+    is_current = len(curve("spelling_share")) >= len(curve("form_share"))
     form_measure, meaning_measure = ("spelling_share", "aligned_score") if is_current else _OLDER_MEASURES
     form_name, meaning_name = (name.replace("_", " ") for name in (form_measure, meaning_measure))
     form, meaning = curve(form_measure), curve(meaning_measure)

@@ -69,8 +69,8 @@ def planted_sources(words, layer):
 
 def true_links(words):
     """Each pair of words once that say the same concept in the same line, in two languages."""
-    n_lines = words["source_line"].max() + 1
-    ends = words.select("word_id", "lang", "concept", "source_line", line=pl.col("sentence_id") % n_lines)
+    line = pl.col("sentence_id").rank("dense").over("lang")
+    ends = words.select("word_id", "lang", "concept", "source_line", line=line)
     pairs = ends.join(ends, on=["concept", "source_line", "line"]).filter(pl.col("lang") < pl.col("lang_right"))
     return pairs.select("word_id", other_word_id="word_id_right").sort(pl.all())
 

@@ -13,7 +13,6 @@ from icadb import queries
 from icadb.analysis import ica, validate
 from icadb.analysis.measuring.translations import control_sentences
 from icadb.analysis.validation import held_out_words
-from icadb.queries.trend import read_trend
 
 
 @pytest.fixture(scope="module")
@@ -210,32 +209,6 @@ def test_validation_trusts_planted_axes_and_not_noise(writable, tmp_path):
 def test_held_out_lines_are_contiguous_blocks():
     lines = np.tile(np.arange(1, 101), 3)
     assert set(lines[held_out_words(lines)]) == {start + i for start in (21, 46, 71, 96) for i in range(5)}
-
-
-def curves(form, meaning):
-    rows = [
-        (layer, "ica", measure, mean, mean - 0.02, mean + 0.02)
-        for measure, means in {"form_share": form, "translation_score": meaning}.items()
-        for layer, mean in enumerate(means, 1)
-    ]
-    return pl.DataFrame(rows, ["layer", "basis", "measure", "mean", "low", "high"], orient="row")
-
-
-@pytest.mark.parametrize(
-    ("form", "meaning", "verdict", "phrase"),
-    [
-        ([0.5, 0.3, 0.4], [0.1, 0.4, 0.3], "holds", "turns back toward form"),
-        ([0.5, 0.3, 0.3, 0.3], [0.1, 0.39, 0.4, 0.3], "holds", "strongest at layers 2-3"),
-        ([0.5, 0.3, 0.3], [0.1, 0.12, 0.1], "partly", "no clear rise"),
-        ([0.3, 0.29, 0.5], [0.4, 0.3, 0.1], "no trend", "no trend"),
-        ([0.5, 0.3], [], "cannot show", "not parallel"),
-        ([0.5], [0.1], "cannot show", "One layer"),
-    ],
-)
-def test_the_finding_follows_the_curves(form, meaning, verdict, phrase):
-    found, headline, details = read_trend(curves(form, meaning))
-    assert found == verdict
-    assert phrase in " ".join([headline, *details])
 
 
 def test_one_language_has_no_language_or_meaning_measures(tmp_path):

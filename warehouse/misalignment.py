@@ -23,4 +23,5 @@ def describe_misalignment(runs: pl.DataFrame) -> list[str]:
 def _fault(first: int, shift: int | None) -> str:
     if shift is None:
         return "are out of order"
-    return f"have slipped by {abs(shift)} (its line {first} translates their line {first + shift})"
+    line = first + max(-shift, 0)  # the lines that were slipped in translate nothing
+    return f"have slipped by {abs(shift)} (its line {line} translates their line {line + shift})"

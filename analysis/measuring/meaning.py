@@ -88,8 +88,9 @@ def axis_translations(links: pl.DataFrame, facts: WordFacts) -> pl.DataFrame:
     high = links.filter("is_high")
     ends = high["word_id"].to_numpy(), high["other_word_id"].to_numpy()
     words = [facts.spelling[end].astype(np.int64) * len(facts.lang_names) + facts.lang[end] for end in ends]
+    link = np.minimum(*ends) << 32 | np.maximum(*ends)
     return (
-        high.with_columns(first=np.minimum(*words), second=np.maximum(*words), link=np.minimum(*ends))
+        high.with_columns(first=np.minimum(*words), second=np.maximum(*words), link=link)
         .group_by("axis", "first", "second", maintain_order=True)
         # A link between two top words is listed from both of its ends.
         .agg(pl.first("word_id", "other_word_id"), count=pl.col("link").n_unique())
