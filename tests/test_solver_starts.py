@@ -4,13 +4,18 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+import torch
 from planted import planted_warehouse
+from scipy.linalg import expm
+from scipy.stats import ortho_group
 from sklearn.decomposition import FastICA
 from test_solver import matched_correlations, mixture, rows_of
 
 from icadb.analysis import Settings, decompose_array, ica, validate
 from icadb.analysis.fitting import decomposition
+from icadb.analysis.fitting.consensus import combine
 from icadb.analysis.fitting.decomposition import independent_components, stability_of
+from icadb.analysis.fitting.solver import Solution
 from icadb.common.errors import InputError
 from icadb.common.stability import UNSTABLE_BELOW
 from icadb.lens import Lens
@@ -36,7 +41,7 @@ def are_real(scores, sources):
     return np.abs(np.corrcoef(scores.T, sources.T)[: scores.shape[1], scores.shape[1] :]).max(1) > 0.95
 
 
-@pytest.mark.parametrize("settings", [{}, {"starts": 5}, {"solver": "sklearn"}])
+@pytest.mark.parametrize("settings", [{}, {"starts": 3}, {"solver": "sklearn"}])
 def test_real_axes_are_stable_and_noise_is_not(sources_in_noise, settings):
     sources, vectors = sources_in_noise
     scores, stability = scores_and_stability(vectors, **settings)
@@ -52,6 +57,34 @@ def test_the_second_start_is_only_a_witness():
     alone, none = scores_and_stability(vectors, starts=1)
     assert none is None
     np.testing.assert_array_equal(scores_and_stability(vectors, starts=2)[0], alone)
+
+
+def combined(rotations, dtype=torch.float32):
+    found = combine([Solution(torch.from_numpy(one), True, 1) for one in rotations], torch.device("cpu"), dtype)
+    return found.rotation.numpy(), found.stability
+
+
+@pytest.mark.parametrize("dtype", [torch.float32, torch.bfloat16])
+def test_the_consensus_is_nearer_the_truth_than_its_starts_and_is_not_overrated(dtype):
+    random = np.random.default_rng(0)
+
+    def noisy_identity():
+        noise = 0.06 * random.standard_normal((40, 40))
+        return random.permutation(expm(noise - noise.T)) * random.choice([-1, 1], (40, 1))
+
+    starts = [noisy_identity() for _ in range(16)]
+    (axes, grades), (other_axes, _) = combined(starts[:8], dtype), combined(starts[8:], dtype)
+    assert np.abs(starts[0]).max(1).mean() < 0.9
+    assert np.abs(axes).max(1).mean() > 0.97
+    np.testing.assert_allclose(axes @ axes.T, np.eye(40), atol=1e-6)
+    assert 0.9 < grades.mean() < np.abs(axes @ other_axes.T).max(1).mean()
+
+
+@pytest.mark.parametrize("n_starts", [3, 8])
+def test_a_consensus_of_unrelated_starts_is_graded_no_higher_than_chance(n_starts):
+    starts = ortho_group.rvs(40, size=n_starts, random_state=0)
+    chance = combined(starts[:2])[1].mean()
+    assert combined(starts)[1].mean() < chance + 0.02
 
 
 def test_an_array_fit_makes_no_start_that_it_cannot_show(monkeypatch):

@@ -32,7 +32,7 @@ class Settings:
     solver: Literal["fast", "sklearn", "pca"] = "fast"
     precision: Literal["auto", "fp32"] = "auto"
     scores: Literal["all", "tails"] = "all"
-    starts: int = 2  # the second only grades the first one's axes; more are averaged
+    starts: int = 2  # the second only grades the first one's axes; more give their consensus
 
     def __post_init__(self) -> None:
         choices = {"solver": ("fast", "sklearn", "pca"), "precision": ("auto", "fp32"), "scores": ("all", "tails")}
@@ -101,7 +101,8 @@ def independent_components(
     if settings.solver == "pca":
         advance(1)
         return Decomposition(principal, Solution(torch.eye(n_axes, dtype=torch.float64), converged=True, passes=0))
-    return Decomposition(principal, combine(_starts(rows, settings, range(settings.starts), advance)))
+    starts = _starts(rows, settings, range(settings.starts), advance)
+    return Decomposition(principal, combine(starts, rows.device, _product_type(rows, settings)))
 
 
 def stability_of(
@@ -122,9 +123,13 @@ def stability_of(
 
 def _starts(whitened: Rows, settings: Settings, numbers: range, advance: Advance) -> list[Solution]:
     """A start depends on the seed and its own number alone, so that more starts leave the first as it is."""
-    dtype = torch.bfloat16 if settings.uses_bfloat16(whitened.device, whitened.width) else torch.float32
+    dtype = _product_type(whitened, settings)
     seeds = (np.random.SeedSequence([settings.seed, number]).generate_state(1)[0] for number in numbers)
     return [solve(whitened, int(seed), dtype, lambda done: advance(done / len(numbers))) for seed in seeds]
+
+
+def _product_type(whitened: Rows, settings: Settings) -> torch.dtype:
+    return torch.bfloat16 if settings.uses_bfloat16(whitened.device, whitened.width) else torch.float32
 
 
 def _by_scikit_learn(

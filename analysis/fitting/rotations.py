@@ -5,7 +5,7 @@ from torch import Tensor
 from torch.nn.functional import normalize
 
 _LARGEST_ANGLE = 0.8  # in radians; the series in `turn` diverges from about 1.4
-_POWER_STEPS = 3
+_POWER_STEPS, _CLEANING_STEPS = 3, 3
 
 
 def nearest_rotation(matrix: Tensor) -> Tensor:
@@ -27,9 +27,10 @@ def turn(rotation: Tensor, angles: Tensor, dtype: torch.dtype) -> Tensor:
     return rotation + change @ rows
 
 
-def orthonormalise(rotation: Tensor, steps: int) -> Tensor:
-    """Newton-Schulz steps, each of which squares the error of a matrix that is nearly a rotation."""
-    for _ in range(steps):
+def exact_rotation(rotation: Tensor) -> Tensor:
+    """In float64 on the CPU, without the rounding error that turns leave. Each Newton-Schulz step squares it."""
+    rotation = rotation.cpu().double()
+    for _ in range(_CLEANING_STEPS):
         rotation = torch.addmm(rotation, rotation @ rotation.T, rotation, beta=1.5, alpha=-0.5)
     return rotation
 

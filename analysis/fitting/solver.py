@@ -13,7 +13,7 @@ from torch.nn.functional import normalize
 
 from icadb.analysis.fitting.logcosh import Slope, contrast_of_blocks, newton_angles, slope_at
 from icadb.analysis.fitting.logcosh import contrast as contrast
-from icadb.analysis.fitting.rotations import nearest_rotation, orthonormalise, turn
+from icadb.analysis.fitting.rotations import exact_rotation, nearest_rotation, turn
 from icadb.analysis.rows import Rows, Workspace, aligned, group_sums
 from icadb.common.device import cpu_threads
 from icadb.common.progress import Advance, no_progress
@@ -191,8 +191,7 @@ def _polish(z: Rows, estimate: _Estimate, dtype: torch.dtype) -> Solution:
         nearing = min(largest) < _NEARER * min(largest[:-patience], default=math.inf)
         if largest[-1] < _TOLERANCE or (creeping and not nearing):
             break
-    exact = orthonormalise(rotation.cpu().double(), 3)
-    return Solution(exact, largest[-1] < _TOLERANCE, estimate.passes + len(largest))
+    return Solution(exact_rotation(rotation), largest[-1] < _TOLERANCE, estimate.passes + len(largest))
 
 
 def _secant_rate(step: Tensor, change: Tensor, weights: Tensor) -> float:
