@@ -35,12 +35,12 @@ class Watch:
 
     def __init__(self, target: float, limit: float) -> None:
         self.target, self.limit = target, limit
-        self.reached_at: float | None = None
         self.last_scores: Any = None
-        self.iterations = 0
         self.start()
 
     def start(self) -> None:
+        self.reached_at: float | None = None
+        self.iterations = 0
         self._started = time.perf_counter()
 
     @property
@@ -64,7 +64,7 @@ def icadb(vectors: Any, n_axes: int, seed: int, watch: Watch, precision: Any = "
     from icadb.analysis import Settings, decompose_array
 
     watch.start()
-    return decompose_array(vectors, Settings(n_axes, seed, precision=precision)).scores
+    return decompose_array(vectors, Settings(n_axes, seed, precision=precision, starts=1)).scores
 
 
 def sklearn(vectors: Any, n_axes: int, seed: int, watch: Watch) -> Any:
@@ -77,10 +77,14 @@ def sklearn(vectors: Any, n_axes: int, seed: int, watch: Watch) -> Any:
         return logcosh(scores, *arguments)
 
     _fastica._logcosh = watched
-    # The default start, made orthogonal in float64: in float32 that step gives NaN for some seeds.
-    left, _, right = np.linalg.svd(np.random.RandomState(seed).normal(size=(n_axes, n_axes)))
-    watch.start()
-    return FastICA(n_axes, w_init=(left @ right).astype(np.float32)).fit_transform(vectors)
+    random = np.random.RandomState(seed)
+    for _ in range(5):
+        # The default start, made orthogonal in float64. Some starts still end in NaN; their time is not counted.
+        left, _, right = np.linalg.svd(random.normal(size=(n_axes, n_axes)))
+        watch.start()
+        with contextlib.suppress(ValueError):
+            return FastICA(n_axes, w_init=(left @ right).astype(np.float32)).fit_transform(vectors)
+    raise SystemExit("scikit-learn ended in NaN from every start.")
 
 
 def picard(vectors: Any, n_axes: int, seed: int, watch: Watch) -> Any:

@@ -1,5 +1,6 @@
 """icadb's solver beside its peers on one layer, at equal quality."""
 
+import importlib.util
 import json
 import math
 import sys
@@ -10,11 +11,11 @@ from typing import Any
 import numpy as np
 from fit_once import contrast
 from scipy.optimize import linear_sum_assignment
-from timing import median_seconds, print_table, run
+from timing import print_table, run
 
 from icadb.queries import embedding_matrix
 
-TIMED_SEED, SECOND_SEED = 1, 0
+TIMED_SEED, SECOND_SEED = 0, 1
 
 
 @dataclass
@@ -27,9 +28,9 @@ class Fit:
 
 
 class Contest:
-    def __init__(self, warehouse: Path, layer: int, n_axes: int | None = None) -> None:
+    def __init__(self, warehouse: Path, layer: int, work: Path, n_axes: int | None = None) -> None:
         vectors = embedding_matrix(warehouse, layer)
-        self.folder = warehouse.with_name(f"{warehouse.name}-layer-{layer}-axes-{n_axes}")
+        self.folder = work / f"{warehouse.name}-layer-{layer}-axes-{n_axes}"
         self.folder.mkdir(exist_ok=True)
         np.save(self.folder / "vectors.npy", vectors)
         self.n_words, self.dimension = vectors.shape
@@ -65,25 +66,14 @@ def equal_quality(ours: Fit, theirs: Fit, ceiling: float) -> bool:
     return ours.contrast >= 0.99 * theirs.contrast and agreement(theirs.scores, ours.scores) >= ceiling - 0.01
 
 
-def product_ceiling() -> float:
-    """The best float32 rate of NumPy and torch here, in operations a second."""
-    import torch
-
-    a, b = torch.randn(4096, 768), torch.randn(768, 768)
-    best = min(median_seconds(action, 15) for action in (lambda: a @ b, lambda: a.numpy() @ b.numpy()))
-    return 2 * 4096 * 768**2 / best
-
-
-def race(contest: Contest, icalens_python: str | None, peer_seconds: float) -> float:
-    """Print the table, and return the time of scikit-learn's default call."""
-    from icadb.common.device import choose_device, has_fast_bfloat16
-
-    fits = {"icadb": (ours := contest.fit("icadb"))}
-    if has_fast_bfloat16(choose_device()):
-        fits["icadb-fp32"] = contest.fit("icadb-fp32")
-    fits["scikit-learn"] = theirs = contest.fit("scikit-learn", ours.contrast)
-    limit = min(theirs.reached_at or theirs.seconds, peer_seconds)  # a slower peer cannot be the best
-    fits["picard"] = contest.fit("picard", ours.contrast, limit)
+def race(contest: Contest, icalens_python: str | None, second_seed: bool) -> dict[str, float]:
+    """Print the table, and return the seconds of icadb, of scikit-learn's default call and of the best peer."""
+    ours = contest.fit("icadb")
+    theirs = contest.fit("scikit-learn", ours.contrast)
+    fits = {"icadb": ours, "scikit-learn": theirs}
+    limit = theirs.reached_at or theirs.seconds  # a slower peer cannot be the best
+    if importlib.util.find_spec("picard"):
+        fits["picard"] = contest.fit("picard", ours.contrast, limit)
     if icalens_python:
         fits["icalens"] = contest.fit("icalens", ours.contrast, limit, icalens_python)
     print_table(
@@ -94,11 +84,12 @@ def race(contest: Contest, icalens_python: str | None, peer_seconds: float) -> f
             for tool, fit in fits.items()
         ),
     )
-    ceiling = agreement(theirs.scores, contest.second_seed())
-    best_peer = min((fit.reached_at for fit in fits.values() if fit.reached_at), default=math.nan)
-    rate = product_ceiling()
-    print(f"\nA second scikit-learn seed agrees {ceiling:.3f}. Equal quality: {equal_quality(ours, theirs, ceiling)}.")
-    print(f"icadb is {theirs.seconds / ours.seconds:.1f}x the default, {best_peer / ours.seconds:.1f}x the best peer.")
-    passes = ours.seconds * rate / (4 * contest.n_words * contest.n_axes**2)
-    print(f"At the float32 ceiling of {rate / 1e9:.0f} GFLOP/s, icadb's time would buy {passes:.1f} passes.")
-    return theirs.seconds
+    print(f"\nicadb has {ours.contrast / theirs.contrast:.2%} of scikit-learn's contrast.")
+    if second_seed:
+        ceiling = agreement(theirs.scores, contest.second_seed())
+        print(
+            f"A second scikit-learn seed agrees {ceiling:.3f}. Equal quality: {equal_quality(ours, theirs, ceiling)}."
+        )
+    # Where no peer reaches our contrast, scikit-learn's whole run is a lower bound.
+    best_peer = min((fit.reached_at for fit in fits.values() if fit.reached_at), default=theirs.seconds)
+    return {"fit": ours.seconds, "sklearn": theirs.seconds, "best_peer": best_peer}

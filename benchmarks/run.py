@@ -1,22 +1,35 @@
-"""Runs icadb beside its peers and prints the figures of docs/performance.md. Keep the machine otherwise idle."""
+"""Runs icadb beside its peers and prints the figures of docs/performance.md. Keep the machine otherwise idle.
+
+Sections keep their warehouses and figures in --work, so they can be run one at a time. Each run ends
+with the table of targets, filled in as far as they have been measured.
+"""
 
 import argparse
 import json
-import math
+import secrets
 import shutil
+import subprocess
 import sys
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+import targets
 from lookups import time_lookups
-from peers import Contest, agreement, equal_quality, product_ceiling, race
+from peers import Contest, agreement, equal_quality, race
+from targets import Figures
 from timing import ICADB, Run, print_table, run
 
 from icadb.warehouse import Warehouse
 
 XLMR, MBERT = "FacebookAI/xlm-roberta-base", "google-bert/bert-base-multilingual-cased"
-SECTIONS = ("reference", "untuned", "scale")
+HERE = Path(__file__).parent
+LAYER, SOME_LAYERS, N_SOME_LAYERS = 8, "6-8", 3
+THREAD_SETTINGS = {
+    "icadb's default": {},
+    "the libraries' own spinning": {"GOMP_SPINCOUNT": "300000", "OPENBLAS_THREAD_TIMEOUT": "28"},
+    "one thread": dict.fromkeys(("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS"), "1"),
+}
 
 
 class Case(NamedTuple):
@@ -41,12 +54,12 @@ UNTUNED = [
 ]
 
 
-def pipeline(folder: Path, ingest: list[object], layers: str, *limit: str) -> dict[str, Run]:
-    """ingest, ica and report from nothing, each timed as a whole process."""
+def run_pipeline(folder: Path, ingest: list[object], layers: str, *limit: str) -> dict[str, Run]:
+    """ingest, ica with one start, and report from nothing, each timed as a whole process."""
     shutil.rmtree(folder, ignore_errors=True)
     steps = {
         "ingest": ["ingest", *ingest, "--model", XLMR],
-        "ica": ["ica", "--layers", layers],
+        "ica": ["ica", "--layers", layers, "--starts", 1],
         "report": ["report", "--out", folder.with_suffix(".html")],
     }
     runs = {name: run(ICADB, *step, "-w", folder, *limit) for name, step in steps.items()}
@@ -64,18 +77,79 @@ def time_validation(folder: Path, layer: int, *limit: str) -> None:
     print(f"\nValidating one layer with one restart takes {checked.seconds:.1f} s and {checked.peak_gb:.2f} GB.")
 
 
-def reference(options: argparse.Namespace) -> None:
-    folder = options.work / ("quick" if options.quick else "reference")
-    runs = pipeline(folder, [options.corpus, "--sentences", 64 if options.quick else 1024], "1-12")
-    time_lookups(folder, folder.with_suffix(".html"))
-    time_validation(folder, 8)
-    textbook = json.loads(run(sys.executable, Path(__file__).with_name("textbook_encoding.py"), folder).stdout)
-    encoding = runs["ingest"].seconds
-    print(f"\nTextbook encoding takes {textbook['seconds']:.0f} s: icadb is {textbook['seconds'] / encoding:.1f}x.")
-    print(f"Its products alone take {textbook['operations'] / product_ceiling():.0f} s at the float32 ceiling.")
-    fastica = race(Contest(folder, 8), options.icalens, options.peer_seconds)
-    theirs, ours = textbook["seconds"] + 12 * fastica, sum(step.seconds for step in runs.values())
-    print(f"End to end: {ours:.0f} s against {theirs:.0f} s (encoding and 12 such fits), {theirs / ours:.1f}x.")
+def reference_folder(options: argparse.Namespace) -> Path:
+    folder = options.warehouse or options.work / "reference"
+    if not folder.exists():
+        raise SystemExit(f"{folder} does not exist. Run the section `pipeline` first, or give --warehouse.")
+    return folder
+
+
+def pipeline(options: argparse.Namespace) -> Figures:
+    folder = options.work / "reference"
+    runs = run_pipeline(folder, [options.corpus, "--sentences", 32 if options.quick else 1024], "1-12")
+    solving = Warehouse(folder).sql("SELECT sum(seconds)::DOUBLE FROM layers").item()
+    return {name: step.seconds for name, step in runs.items()} | {"solving": solving}
+
+
+def encoding(options: argparse.Namespace) -> Figures:
+    folder = reference_folder(options)
+    textbook = json.loads(run(sys.executable, HERE / "textbook_encoding.py", folder).stdout)
+    rate = float(run(sys.executable, HERE / "product_rate.py", Warehouse(folder).provenance["precision"]).stdout)
+    print(f"\nProducts at the encoder's precision reach {rate / 1e9:.0f} GFLOP/s.")
+    return {"textbook": textbook["seconds"], "products": textbook["operations"] / rate}
+
+
+def solver(options: argparse.Namespace) -> Figures:
+    contest = Contest(reference_folder(options), LAYER, options.work)
+    return race(contest, options.icalens, options.second_seed)
+
+
+def two_starts(options: argparse.Namespace) -> Figures:
+    plain = fit_again(ICADB, reference_folder(options), SOME_LAYERS, "--fit", "timed")
+    figures = {"plain": plain.seconds / N_SOME_LAYERS}
+    print(f"\nA layer of plain `ica` takes {figures['plain']:.1f} s and {plain.peak_gb:.2f} GB.")
+    if options.earlier:
+        figures["earlier"] = fit_again(*options.earlier, SOME_LAYERS).seconds / N_SOME_LAYERS
+    return figures
+
+
+def fit_again(program: Path, folder: Path, layers: object, *options: object, **settings: str) -> Run:
+    """Under a new seed, or the command would find its work done."""
+    seed = secrets.randbits(32)
+    return run(program, "ica", "-w", folder, "--layers", layers, "--seed", seed, "--overwrite", *options, **settings)
+
+
+def threads(options: argparse.Namespace) -> Figures:
+    def seconds(name: str) -> float:
+        arguments = reference_folder(options), LAYER, "--fit", "threads", "--starts", 1
+        return fit_again(ICADB, *arguments, **THREAD_SETTINGS[name]).seconds
+
+    default, spinning, _ = THREAD_SETTINGS
+    # The lesser of two runs, because the target is as small as the noise of one.
+    rounds = [{name: seconds(name) for name in (default, spinning)} for _ in range(2)]
+    idle = {name: min(times[name] for times in rounds) for name in rounds[0]}
+    with subprocess.Popen([sys.executable, "-c", "while True: pass"]) as other:
+        try:
+            busy = {name: seconds(name) for name in THREAD_SETTINGS}
+        finally:
+            other.kill()
+    rows = ((name, idle.get(name), busy[name]) for name in THREAD_SETTINGS)
+    print_table("Seconds for `ica --starts 1` of one layer", ["threads", "idle", "beside one busy process"], rows)
+    return {"idle": idle[default], "idle_best": idle[spinning], "busy": busy[default], "busy_best": min(busy.values())}
+
+
+def lookups(options: argparse.Namespace) -> None:
+    folder, report = reference_folder(options), options.work / "lookups.html"
+    run(ICADB, "report", "--out", report, "-w", folder)
+    time_lookups(folder, report)
+
+
+def validation(options: argparse.Namespace) -> None:
+    time_validation(reference_folder(options), LAYER)
+
+
+def ablation(options: argparse.Namespace) -> None:
+    print(f"\n## Ablation\n\n{run(sys.executable, HERE / 'ablate.py', reference_folder(options)).stdout}")
 
 
 def untuned(options: argparse.Namespace) -> None:
@@ -83,11 +157,11 @@ def untuned(options: argparse.Namespace) -> None:
 
     def rows() -> Iterator[tuple[object, ...]]:
         for number, case in enumerate(UNTUNED[-2:] if options.quick else UNTUNED):
-            folder = options.work / f"untuned-{number}{'-quick' * options.quick}"
+            folder = options.work / f"untuned-{number}"
             ingest(
                 folder, options.corpus, model=case.model, langs=case.langs, sentences=case.sentences, layers=case.layer
             )
-            contest = Contest(folder, case.layer, case.n_axes)
+            contest = Contest(folder, case.layer, options.work, case.n_axes)
             ours, theirs = contest.fit("icadb"), contest.fit("scikit-learn")
             ceiling = agreement(theirs.scores, contest.second_seed())
             yield (
@@ -109,22 +183,40 @@ def scale(options: argparse.Namespace) -> None:
         ("scale-reference", [options.corpus, *(lines or ["--sentences", 1024])]),
         ("scale-large", [options.corpus, options.more, *lines]),
     ):
-        pipeline(options.work / name, [*corpus, "--layers", "0-2"], "0-2", "--memory-limit", "3GB")
+        run_pipeline(options.work / name, [*corpus, "--layers", "0-2"], "0-2", "--memory-limit", "3GB")
     time_lookups(options.work / "scale-large", options.work / "scale-large.html")
     time_validation(options.work / "scale-large", 2, "--memory-limit", "3GB")
 
 
+SECTIONS = {
+    section.__name__: section
+    for section in (pipeline, solver, encoding, two_starts, threads, ablation, validation, lookups, untuned, scale)
+}
+
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpus", type=Path, help="a folder with NTREX-128's en, fr, de, ru and ja files")
+    parser.add_argument("--only", nargs="*", choices=SECTIONS, default=SECTIONS, help="these sections; none: the table")
+    parser.add_argument("--warehouse", type=Path, help="a fitted reference warehouse, in place of the pipeline's")
     parser.add_argument("--more", type=Path, help="a folder with further NTREX-128 languages, for the scale section")
-    parser.add_argument("--only", choices=SECTIONS, help="run one section")
-    parser.add_argument("--quick", action="store_true", help="small inputs: a check of the harness, not a result")
+    parser.add_argument(
+        "--earlier",
+        nargs=2,
+        type=Path,
+        metavar=("PROGRAM", "WAREHOUSE"),
+        help="an earlier release's icadb command, and a reference warehouse of its own, which is refitted",
+    )
+    parser.add_argument("--second-seed", action="store_true", help="run scikit-learn again, for the bar of agreement")
     parser.add_argument("--icalens", metavar="PYTHON", help="the interpreter of an environment that has icalens")
-    parser.add_argument("--peer-seconds", type=float, default=math.inf, help="stop Picard and ICA Lens after this long")
-    parser.add_argument("--work", type=Path, default=Path("build/benchmarks"), help="where the warehouses go")
+    parser.add_argument("--quick", action="store_true", help="small inputs: a check of the harness, not a result")
+    parser.add_argument("--work", type=Path, default=Path("build/benchmarks"), help="where warehouses and figures go")
     arguments = parser.parse_args()
+    arguments.work /= "quick" if arguments.quick else ""
     arguments.work.mkdir(parents=True, exist_ok=True)
-    for section in (reference, untuned, scale):
-        if arguments.only in (None, section.__name__):
-            section(arguments)
+    kept = arguments.work / "figures.json"
+    for name in arguments.only:
+        targets.save(kept, SECTIONS[name](arguments) or {})
+
+    from icadb.common.device import choose_device, has_fast_bfloat16
+
+    targets.print_targets(targets.load(kept), has_fast_bfloat16(choose_device()))

@@ -12,6 +12,8 @@ from statistics import median
 from typing import NamedTuple
 
 ICADB = Path(sys.executable).with_name("icadb")
+# The first two would pin NumPy's BLAS to an older kernel. Importing icadb sets the others, which peers must not get.
+_NOT_INHERITED = ("OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE", "GOMP_SPINCOUNT", "OPENBLAS_THREAD_TIMEOUT")
 
 
 class Run(NamedTuple):
@@ -20,10 +22,12 @@ class Run(NamedTuple):
     stdout: str
 
 
-def run(*command: object) -> Run:
-    """Through a small process, because a child's peak memory starts from its parent's."""
-    # These two would pin NumPy's BLAS to an older kernel.
-    environment = {k: v for k, v in os.environ.items() if k not in ("OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE")}
+def run(*command: object, **settings: str) -> Run:
+    """Through a small process, because a child's peak memory starts from its parent's.
+
+    `settings` are environment variables.
+    """
+    environment = {name: value for name, value in os.environ.items() if name not in _NOT_INHERITED} | settings
     launcher = [sys.executable, __file__, *map(str, command)]
     return Run(*json.loads(subprocess.check_output(launcher, env=environment)))
 
