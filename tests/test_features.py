@@ -40,6 +40,13 @@ def test_random_words_and_a_language_have_no_feature(words):
     assert found["feature_score"].max() < 0.1
 
 
+def test_short_tails_do_not_get_a_common_tag_by_luck():
+    random = np.random.default_rng(0)
+    words = pl.DataFrame({"lang": "en", "upos": random.choice(["NOUN", "VERB"], 3000, p=[0.9, 0.1]), "feats": None})
+    found = Features.of(words).best(random.integers(3000, size=(100, 30)))
+    assert found["best_feature"].null_count() == 100
+
+
 def test_untagged_words_have_no_features(words):
     untagged = pl.lit(None, pl.String)
     assert Features.of(words.with_columns(upos=untagged, feats=untagged)) is None

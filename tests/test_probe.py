@@ -11,12 +11,13 @@ from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.metrics import roc_auc_score
 
 from icadb.analysis import apply, ica
-from icadb.common.errors import InputError
+from icadb.common.errors import InputError, WarehouseError
 from icadb.queries import embedding_matrix, score_matrix
 from icadb.queries.auc import Auc
 from icadb.queries.probe_samples import held_out
 from icadb.queries.probing import probe
 from icadb.warehouse import Warehouse
+from icadb.warehouse.writer import writing
 
 LANGS = ["en", "fr"]  # those that have a Number
 plain_corpus = planted.planted_corpus
@@ -156,6 +157,14 @@ def test_a_fit_of_tails_and_an_applied_fit(tagged, tmp_path):
     column, _, aucs = naive_best(score_matrix(applied, 1), *halves(applied, PLURAL))
     found = probe(applied, "Number=Plur")
     assert (found["axis"][0], found["auc"][1:].to_list()) == (column + 1, pytest.approx(aucs, abs=5e-3))
+
+
+def test_an_export_says_what_is_missing(writable):
+    with writing(writable, "export") as writer:
+        writer.manifest.current.provenance["exported"] = True
+        writer.save()
+    with pytest.raises(WarehouseError, match=r"word vectors, which an export leaves out.*icadb apply"):
+        probe(writable, "upos=NOUN")
 
 
 def test_command(tagged, icadb):

@@ -46,11 +46,13 @@ class Features:
     def best(self, tails: NDArray[Any]) -> dict[str, Any]:
         """The columns best_feature and feature_score, for the rows of each axis's highest words.
 
-        The score is 0 if they have the tag as often as any words of their languages, and 1 if they all have it.
+        The score is 1 if they all have the tag, and 0 if its share is that of their languages, within three errors.
         """
         shares = np.stack([np.bincount(self.group[tail], minlength=len(self.has)) / len(tail) for tail in tails])
         found, expected = shares @ self.has, shares @ self.chance
-        scores = (found - expected) / np.maximum(1 - expected, 1e-3)
+        # A short tail can consist of a very common tag by luck alone.
+        beyond_luck = found - expected > 3 * np.sqrt(np.abs(expected * (1 - expected)) / tails.shape[1])
+        scores = beyond_luck * (found - expected) / np.maximum(1 - expected, 1e-3)
         best, score = scores.argmax(1), scores.max(1).clip(0, 1).astype(np.float32)
         names = [self.names[index] if high >= SHOWN_FROM else None for index, high in zip(best, score, strict=True)]
         return {"best_feature": pl.Series(names, dtype=pl.String), "feature_score": score}
