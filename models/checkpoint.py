@@ -1,5 +1,6 @@
 """Finds a model on the hub or in a folder, and loads its configuration, tokenizer and weights."""
 
+import gc
 import hashlib
 import os
 import re
@@ -185,6 +186,8 @@ def _loading(name: str) -> Iterator[None]:
     logging.set_verbosity_error()  # its load report lists the heads that we leave out on purpose
     if not sys.stderr.isatty():
         logging.disable_progress_bar()
+    collecting = gc.isenabled()
+    gc.disable()  # a vocabulary is a million small objects, and looking them over again and again takes a second
     try:
         yield
     except Exception as error:  # the hub, safetensors, pickle and tokenizers share no base class
@@ -197,3 +200,5 @@ def _loading(name: str) -> Iterator[None]:
         raise InputError(f"Cannot load the model {name}: {cause}\n{advice}") from error
     finally:
         logging.set_verbosity(verbosity)
+        if collecting:
+            gc.enable()

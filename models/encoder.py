@@ -15,7 +15,7 @@ from icadb.common.progress import Advance, no_progress
 from icadb.common.tasks import kept_between_tasks
 from icadb.models.checkpoint import Checkpoint
 from icadb.models.narrow_weights import widen_on_use
-from icadb.models.products import fast_products
+from icadb.models.products import Products
 from icadb.models.tokens import Tokenizer
 from icadb.models.word_tokens import Aligned, Window, windows
 
@@ -44,7 +44,7 @@ class Encoder:
             self._stack = checkpoint.stack()
             widen_on_use(self._stack.module)
             self._require_state_for_each_token()
-        self._keep_casts = _keeps_casts(checkpoint, layers)
+        self._products = Products(self.device, _keeps_casts(checkpoint, layers))
         self._stack.module.to(self.device)
 
     def word_vectors(self, sentences: Sequence[Aligned], precision: str, advance: Advance = no_progress) -> Vectors:
@@ -64,7 +64,7 @@ class Encoder:
 
         # A warehouse begun on other hardware may ask for bf16 where it would be emulated, and very slow.
         lowered = precision == "bf16" and has_fast_bfloat16(self.device)
-        with torch.no_grad(), fast_products(self.device, lowered, self._keep_casts):
+        with self._products.running(bfloat16=lowered):
             for batch in _batches(rows, _BATCH_TOKENS.get(self.device.type, 4096)):
                 self._forward(batch, partial(pool, _Bags(batch, self.device)))
                 advance(len(batch) / len(rows))
