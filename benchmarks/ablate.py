@@ -20,14 +20,13 @@ from icadb.interventions.effects import Ablation, ablations_and_controls
 from icadb.interventions.losses import measure_losses
 from icadb.interventions.questions import ask, choose_targets, corpus_words
 from icadb.interventions.trials import choose_trials, usable_words
-from icadb.models.predictor import Predictor
 from icadb.models.prompts import Prompter
 
 
-def plain_loop(predictor, trials, batched):
+def plain_loop(predictor, trials, batched, bfloat16):
     """The whole model and all its logits for each trial, or for each axis's trials as one batch.
 
-    It gets its best: weights are cast beforehand, and each question's unedited pass is run only once.
+    It gets its best: icadb's own kernels, weights cast beforehand, and each unedited pass run only once.
     """
     lens, unedited, losses = trials[0].edit.lens, {}, [0.0] * len(trials)
     mean = torch.tensor(lens.mean, dtype=torch.float32)
@@ -36,7 +35,7 @@ def plain_loop(predictor, trials, batched):
         indices = list(group)
         chosen = [trials[index] for index in indices]
         if new := {repr(one.question): one.question for one in chosen if repr(one.question) not in unedited}:
-            found = predictor.log_probabilities(predictor.batch(list(new.values())))
+            found = predictor.log_probabilities(predictor.batch(list(new.values())), bfloat16)
             unedited.update(zip(new, found.tolist(), strict=True))
         batch = predictor.batch([one.question for one in chosen])
         reading = torch.tensor(lens.unmixing[chosen[0].edit.axis - 1])
@@ -48,7 +47,7 @@ def plain_loop(predictor, trials, batched):
             return states + (((states - mean) * reading).sum(-1) * text)[..., None] * directions[:, None]
 
         with predictor.stack.at(lens.layer, hook):
-            edited = predictor.log_probabilities(batch).tolist()
+            edited = predictor.log_probabilities(batch, bfloat16).tolist()
         for index, one, likelihood in zip(indices, chosen, edited, strict=True):
             losses[index] = unedited[repr(one.question)] - likelihood
     return torch.tensor(losses)
@@ -80,6 +79,7 @@ def main():
     rows = choose_trials(stored, words, lens, axes, 3)
     job = Ablation(stored, checkpoint, targets, "cpu", precision, None)
     replayer, batch_tokens = job.load()
+    predictor = replayer.predictor
     _, seconds = timed(job.measure, options.layer, rows, no_progress)
     ours = seconds / (len(rows) + (~rows["quiet"]).sum())
     print(
@@ -88,18 +88,15 @@ def main():
 
     step = max(len(axes) // options.plain_axes, 1)
     rows = rows.filter(pl.col("axis").is_in(axes[step // 2 :: step])).with_row_index("number")
-    questions = ask(stored, replayer.predictor, corpus_words(stored, prompter, rows), targets, batch_tokens)
+    questions = ask(stored, predictor, corpus_words(stored, prompter, rows), targets, batch_tokens)
     trials = ablations_and_controls(lens, rows, questions)
     results = {"icadb, with outputs and context": (measure_losses(replayer, trials, batch_tokens).nats, ours)}
-    plain = Predictor(checkpoint, "cpu", precision)
-    if plain.lowered:
-        head = plain.model.get_output_embeddings()
-        head.weight = torch.nn.Parameter(head.weight.bfloat16(), requires_grad=False)
+    plain_loop(predictor, trials[:1], False, replayer.bfloat16)  # casts the head
     for name, batched in (("hooks, a sentence at a time", False), ("hooks, an axis at a time", True)):
-        losses, seconds = timed(plain_loop, plain, trials, batched)
+        losses, seconds = timed(plain_loop, predictor, trials, batched, replayer.bfloat16)
         results[name] = losses, seconds / len(trials)
     checked = slice(None, None, 3)
-    exact = plain_loop(Predictor(checkpoint, "cpu"), trials[checked], False)
+    exact = plain_loop(predictor, trials[checked], False, False)
 
     print(f"{'':<34}{'ms a trial':>12}{'ratio':>8}{'CPU ms':>10}{'ratio':>8}   RMS nats from float32 hooks")
     for name, (losses, each) in results.items():

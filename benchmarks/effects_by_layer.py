@@ -38,7 +38,7 @@ def main():
         effects = effects.with_columns(excess=pl.col("effect") - pl.col("effect_control"))
         columns = ["effect", "effect_control", "excess", "side_effect"]
         rows = [
-            (layer, *(interval(some[column]) for column in columns), some["excess"].median(), (some["excess"] > 0).mean())
+            (layer, *(interval(some[name]) for name in columns), some["excess"].median(), (some["excess"] > 0).mean())
             for (layer,), some in effects.filter(pl.col("lang").is_null()).group_by("layer", maintain_order=True)
         ]
         header = ["layer", *columns, "median excess", "share above control"]

@@ -108,7 +108,7 @@ class _Tester:
             for lens in lenses:
                 hooks.enter_context(stack.at(lens.layer, watch))
             final, recordings = replayer.record(batch, [lens.layer for lens in lenses])
-            likelihood = replayer.head.log_probabilities(final, batch.answer).sum()
+            likelihood = replayer.log_probabilities(final, batch.answer).sum()
             gradients = torch.autograd.grad(likelihood, states)
         self._likelihood = likelihood.item()
         self.sites = []
@@ -134,7 +134,7 @@ class _Tester:
             shift = Shift.per_row(edits, [edit.control_direction(0, 0) if control else None for edit in edits])
             with predictor.stack.at(site.lens.layer, partial(shift.apply, tokens)):
                 final = replayer.replay(batch, site.recording.rows([0] * len(edits)))
-            likelihoods = batch.by_question(replayer.head.log_probabilities(final, batch.answer))
+            likelihoods = batch.by_question(replayer.log_probabilities(final, batch.answer))
             losses += (self._likelihood - likelihoods).tolist()
         return losses
 
@@ -180,8 +180,7 @@ def _masked_question(predictor: Predictor, text: Text, word: str) -> tuple[Quest
     [mask] = text.masks
     spaced = text.string[mask.start - 1 : mask.start].isspace()
     answer = _word_ids(predictor, word, spaced)
-    with torch.no_grad():
-        [output] = predictor.write(predictor.prompt_batch([text.prompt]))
+    [output] = predictor.write(predictor.prompt_batch([text.prompt]))
     [place] = text.places_of(mask)
     widened = text.with_mask_of(len(answer))
     question = Question(widened.prompt, [], list(range(place, place + len(answer))), answer)
@@ -192,8 +191,7 @@ def _masked_question(predictor: Predictor, text: Text, word: str) -> tuple[Quest
 
 def _written_question(predictor: Predictor, text: Text, word: str, lang: str) -> tuple[Question, str]:
     """Ask for the word where the model first writes it."""
-    with torch.no_grad():
-        [ids] = predictor.write(predictor.prompt_batch([text.prompt]))
+    [ids] = predictor.write(predictor.prompt_batch([text.prompt]))
     output = predictor.text(ids)
     words: list[Word] = split_words(Sentence(lang, 1, output))
     found = next((one for one in words if spelling_of(output[one.start : one.end]) == spelling_of(word)), None)

@@ -9,8 +9,9 @@ import torch
 
 from icadb.interventions.questions import CorpusWord
 from icadb.lens.lens import Lens, Matrix
-from icadb.models.predictor import Predictor, like_lengths
+from icadb.models.predictor import like_lengths
 from icadb.models.prompts import Prompt, Question
+from icadb.models.replay import Replayer
 
 KEPT_SHARE = 0.5
 
@@ -20,7 +21,7 @@ class _SiteReached(Exception):
 
 
 def needed_context(
-    predictor: Predictor,
+    replayer: Replayer,
     lens: Lens,
     words: Sequence[CorpusWord],
     axes: Sequence[int],
@@ -34,7 +35,7 @@ def needed_context(
         todo = [index for index in range(len(words)) if index not in needed]
         if not todo:
             break
-        vectors = _vectors(predictor, lens.layer, [words[index] for index in todo], width, batch_tokens)
+        vectors = _vectors(replayer, lens.layer, [words[index] for index in todo], width, batch_tokens)
         for index, found in zip(todo, lens.scores(vectors), strict=True):
             whole_sentence = words[index].tokens(-width, width) == words[index].tokens(-2 * width - 1, 2 * width + 1)
             if whole_sentence or found[axes[index] - 1] >= KEPT_SHARE * scores[index]:
@@ -42,9 +43,9 @@ def needed_context(
     return [needed[index] for index in range(len(words))]
 
 
-def _vectors(predictor: Predictor, layer: int, words: list[CorpusWord], width: int, batch_tokens: int) -> Matrix:
+def _vectors(replayer: Replayer, layer: int, words: list[CorpusWord], width: int, batch_tokens: int) -> Matrix:
     """Each word's vector when the model reads only `width` words on each side, framed as at ingest."""
-    questions = []
+    predictor, questions = replayer.predictor, []
     for word in words:
         sentence, shown = word.sentence, word.tokens(-width, width)
         prefix, suffix = predictor.prompter.tokenizer.frame(sentence.lang)
@@ -61,7 +62,7 @@ def _vectors(predictor: Predictor, layer: int, words: list[CorpusWord], width: i
     vectors = np.empty((len(words), predictor.stack.width), np.float32)
     for indices in like_lengths([len(question.prompt.ids) for question in questions], batch_tokens):
         batch = predictor.batch([questions[index] for index in indices])
-        with predictor.stack.at(layer, stop), predictor.autocast(), suppress(_SiteReached):
+        with predictor.stack.at(layer, stop), predictor.running(replayer.bfloat16), suppress(_SiteReached):
             predictor.stack.run(batch.inputs["input_ids"], batch.inputs["attention_mask"])
         sums = batch.by_question(found.pop()[batch.rows, batch.places].float())
         vectors[indices] = (sums / batch.rows.bincount()[:, None]).cpu().numpy()

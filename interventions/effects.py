@@ -77,7 +77,7 @@ class Ablation:
 
         top = pooled.sort("score", descending=True).group_by("axis").head(CONTEXT_WORDS)
         top_words = [words[number] for number in top["number"]]
-        needed = needed_context(predictor, lens, top_words, top["axis"].to_list(), top["score"].to_list(), batch_tokens)
+        needed = needed_context(replayer, lens, top_words, top["axis"].to_list(), top["score"].to_list(), batch_tokens)
         context = (
             top.with_columns(context=pl.Series(needed)).group_by("axis").agg(pl.col("context").quantile(0.5, "lower"))
         )
@@ -121,7 +121,7 @@ class Ablation:
 
     def load(self) -> tuple[Replayer, int]:
         """The model, and how many tokens a batch may have within the memory limit."""
-        replayer = load_replayer(load_predictor(self.checkpoint, self.device, self.precision))
+        replayer = load_replayer(load_predictor(self.checkpoint, self.device), self.precision)
         release_freed_memory()
         a_token = _BYTES_A_TOKEN_AND_DIMENSION * replayer.predictor.stack.width
         fixed = memory_in_use() + _WORKING_BYTES

@@ -49,7 +49,7 @@ def measure_losses(
     states = torch.zeros(len(nats), replayer.head.width)
     for passes in _in_blocks(_passes(replayer, trials, list(groups.values()), batch_tokens)):
         answers = torch.cat([one.batch.answer for one in passes])
-        likelihoods = replayer.head.log_probabilities(torch.cat([one.states for one in passes]), answers)
+        likelihoods = replayer.log_probabilities(torch.cat([one.states for one in passes]), answers)
         for one, part in zip(passes, likelihoods.split([len(one.states) for one in passes]), strict=True):
             nats[one.results] = one.batch.by_question(part).cpu()
             states[one.results] = one.batch.by_question(one.states.float()).cpu()

@@ -3,9 +3,10 @@
 from typing import Any
 
 import torch
+from torch.nn.functional import linear
 
 # A tile of logits stays in the processor's cache from its product to its sum.
-_TILE = {"cpu": (768, 2048)}
+_TILE = {"cpu": (768, 1024)}
 _GPU_TILE = (4096, 16384)
 
 
@@ -16,13 +17,11 @@ class Head:
     """
 
     def __init__(self, model: Any, typical: torch.Tensor, dtype: torch.dtype) -> None:
-        linear = model.get_output_embeddings()
+        projection = model.get_output_embeddings()
         self.width = len(typical)
         self._typical = typical.float()
-        self._weight = linear.weight.to(dtype)
-        self._bias = linear(self._typical) + getattr(model, "final_logits_bias", torch.zeros(1, 1))[0].to(
-            typical.device
-        )
+        self._weight = projection.weight.to(dtype)
+        self._bias = projection(self._typical) + getattr(model, "final_logits_bias", [0])[0]
         self._cap = getattr(model.config.get_text_config(), "final_logit_softcapping", None)
         self._rows, self._columns = _TILE.get(typical.device.type, _GPU_TILE)
 
@@ -41,7 +40,7 @@ class Head:
 
     def _log_sum(self, centred: torch.Tensor) -> torch.Tensor:
         tiles = zip(self._weight.split(self._columns), self._bias.split(self._columns), strict=True)
-        sums = [self._logits(centred @ weight.T, bias).logsumexp(1) for weight, bias in tiles]
+        sums = [self._logits(linear(centred, weight, None), bias).logsumexp(1) for weight, bias in tiles]
         return torch.stack(sums).logsumexp(0)
 
     def _logits(self, products: torch.Tensor, bias: torch.Tensor) -> torch.Tensor:

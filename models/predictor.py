@@ -1,14 +1,15 @@
 """Runs a whole model, with its decoder and head: what it writes, and how likely it finds an answer."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from typing import Any
 
 import torch
-from transformers.pytorch_utils import Conv1D
 
-from icadb.common.device import choose_device, has_fast_bfloat16
+from icadb.common.device import choose_device
 from icadb.common.tasks import kept_between_tasks
 from icadb.models.checkpoint import Checkpoint
+from icadb.models.products import Products
 from icadb.models.prompts import Prompt, Prompter, Question
 from icadb.models.stack import Stack
 
@@ -47,18 +48,14 @@ class Batch:
 
 
 class Predictor:
-    def __init__(self, checkpoint: Checkpoint, device: str, precision: str = "fp32") -> None:
+    def __init__(self, checkpoint: Checkpoint, device: str) -> None:
         self.name = checkpoint.name
         self.prompter = Prompter(checkpoint)
         self.device = choose_device(device)
         self.model = checkpoint.whole_model()
         self.stack = Stack(self.model)
         self.stack.require_sites()
-        self.lowered = precision == "bf16" and has_fast_bfloat16(self.device)
-        if self.lowered:  # once here, instead of by autocast at every product
-            for module in self.model.modules():
-                if isinstance(module, torch.nn.Linear | Conv1D) and module is not self.model.get_output_embeddings():
-                    module.to(torch.bfloat16)
+        self._products = Products(self.device, keep_casts=True)
         self.model.to(self.device)
 
     def batch(self, questions: Sequence[Question], length: int = 0) -> Batch:
@@ -70,19 +67,21 @@ class Predictor:
         questions = [Question(prompt, prompt.opening, [], []) for prompt in prompts]
         return Batch(questions, self.prompter.tokenizer.pad_id, self.device, left=self.prompter.kind == "causal")
 
-    def autocast(self) -> torch.autocast:
-        return torch.autocast(self.device.type, torch.bfloat16, enabled=self.lowered)
+    def running(self, bfloat16: bool = False) -> AbstractContextManager[None]:
+        """The fastest kernels, unless gradients are wanted."""
+        return nullcontext() if torch.is_grad_enabled() else self._products.running(bfloat16)
 
-    def run(self, batch: Batch) -> Any:
+    def run(self, batch: Batch, bfloat16: bool = False) -> Any:
         no_cache = {} if self.prompter.kind == "masked" else {"use_cache": False}
-        with self.autocast():
+        with self.running(bfloat16):
             return self.model(**batch.inputs, **no_cache)
 
-    def log_probabilities(self, batch: Batch) -> torch.Tensor:
+    def log_probabilities(self, batch: Batch, bfloat16: bool = False) -> torch.Tensor:
         """Of each question's answer, from the model's own logits."""
-        logits = self.run(batch).logits[batch.rows, batch.places].float()
+        logits = self.run(batch, bfloat16).logits[batch.rows, batch.places].float()
         return batch.by_question(logits.log_softmax(-1).gather(1, batch.answer[:, None])[:, 0])
 
+    @torch.no_grad()
     def write(self, batch: Batch) -> list[list[int]]:
         """Each prompt's greedy translation or continuation, with its end token; or the best token for each mask."""
         ids = batch.inputs["input_ids"]
@@ -98,7 +97,7 @@ class Predictor:
         else:
             limits = (batch.text.sum(1) * _TRANSLATION_GROWTH + _TRANSLATION_SLACK).tolist()
             options = {"decoder_start_token_id": int(given[0, 0])}
-        with self.autocast():
+        with self.running():
             written = self.model.generate(
                 **batch.inputs,
                 **options,

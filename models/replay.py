@@ -7,13 +7,14 @@ from typing import Any, NamedTuple
 
 import torch
 
+from icadb.common.device import has_fast_bfloat16
 from icadb.common.errors import InputError
 from icadb.common.tasks import kept_between_tasks
 from icadb.models.head import Head
 from icadb.models.predictor import Batch, Predictor
 from icadb.models.prompts import Prompt, Question
 
-_TOLERANCE = {False: 0.01, True: 1.0}  # nats, in float32 and in bfloat16
+_TOLERANCE = 0.01  # nats
 
 
 class Recording(NamedTuple):
@@ -36,8 +37,9 @@ class _HeadReached(Exception):
 
 
 class Replayer:
-    def __init__(self, predictor: Predictor) -> None:
+    def __init__(self, predictor: Predictor, precision: str = "fp32") -> None:
         self.predictor = predictor
+        self.bfloat16 = False  # until the shortcuts have been checked in float32
         self._blocks: Any = predictor.stack.blocks
         self._projection = predictor.model.get_output_embeddings()
         if not isinstance(self._projection, torch.nn.Linear):
@@ -46,12 +48,18 @@ class Replayer:
         decoder_ids = ids if predictor.prompter.kind == "translation" else []
         batch = predictor.batch([Question(Prompt(ids, range(len(ids)), []), decoder_ids, [i], [7]) for i in (2, 4)])
         states, [recording] = self.record(batch, [predictor.stack.depth - 1])
-        self.head = Head(
-            predictor.model, states.float().mean(0), torch.bfloat16 if predictor.lowered else torch.float32
-        )
-        replayed = self.head.log_probabilities(self.replay(batch, recording), batch.answer)
-        if not torch.allclose(replayed, predictor.log_probabilities(batch), rtol=0, atol=_TOLERANCE[predictor.lowered]):
+        self.head = Head(predictor.model, states.mean(0), torch.float32)
+        replayed = self.log_probabilities(self.replay(batch, recording), batch.answer)
+        if not torch.allclose(replayed, predictor.log_probabilities(batch), rtol=0, atol=_TOLERANCE):
             raise self._unsupported()
+        if precision == "bf16" and has_fast_bfloat16(predictor.device):
+            self.bfloat16, self.head = True, Head(predictor.model, states.mean(0), torch.bfloat16)
+            with torch.no_grad():
+                self.record(batch, [0])  # casts the weights now, so that the memory in use is known
+
+    def log_probabilities(self, final_states: torch.Tensor, tokens: torch.Tensor) -> torch.Tensor:
+        with self.predictor.running():
+            return self.head.log_probabilities(final_states, tokens)
 
     def record(self, batch: Batch, layers: Sequence[int]) -> tuple[torch.Tensor, list[Recording]]:
         """The final states at the answers' places, and what `replay` needs to start at each of these layers."""
@@ -86,7 +94,7 @@ class Replayer:
             self._projection.register_forward_pre_hook(stop),
             suppress(_HeadReached),
         ):
-            self.predictor.run(batch)
+            self.predictor.run(batch, self.bfloat16)
         return found[0]
 
     def _first_tokenwise_module(self, last_edited: int) -> Any:
