@@ -26,6 +26,7 @@ from icadb.models.words import split_words
 from icadb.warehouse import Location, open_warehouse
 
 _SHORTLIST = 12  # axes of a layer that are really ablated, or more if more rows are wanted
+_SOURCES = 2  # an axis is ablated alone on this many words by the gradient, and as many by score
 _BATCH_TOKENS = 2048
 
 
@@ -145,9 +146,8 @@ def _details(tester: _Tester, site: _Site, text: Text, effects: dict[int, float]
     places = [text.places_of(word) for word in text.words]
     estimates = torch.stack([site.estimates[one].sum(0) for one in places])
     scores = torch.stack([site.scores[one].mean(0) for one in places])
-    tried = sorted(
-        {(axis, int(ranking[:, axis - 1].argmax())) for axis in axes for ranking in (estimates, scores.abs())}
-    )
+    likeliest = torch.cat([ranking.argsort(0, descending=True)[:_SOURCES] for ranking in (estimates, scores.abs())])
+    tried = sorted({(axis, index) for axis in axes for index in likeliest[:, axis - 1].tolist()})
     losses = tester.losses(site, [axis for axis, _ in tried], [places[index] for _, index in tried])
     rows: list[dict[str, object]] = []
     for axis, control in zip(axes, tester.losses(site, axes, control=True), strict=True):

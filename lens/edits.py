@@ -1,12 +1,13 @@
 """Edits of a model's states along the axes of a lens."""
 
-import math
 from dataclasses import dataclass
 
 import numpy as np
 
 from icadb.common.errors import InputError
 from icadb.lens.lens import Lens, Matrix
+
+MAX_AMOUNT = 1000
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,8 +27,10 @@ class Edit:
     @classmethod
     def add(cls, lens: Lens, axis: int, amount: float) -> "Edit":
         """Raise the axis's score by `amount` standard deviations: h + amount * a."""
-        if not math.isfinite(amount):
-            raise InputError(f"The amount to add must be a finite number, not {amount}.")
+        if not abs(amount) <= MAX_AMOUNT:
+            raise InputError(
+                f"The amount to add is in standard deviations, from -{MAX_AMOUNT} to {MAX_AMOUNT}. Try 10."
+            )
         return cls(lens, axis, _mixing_row(lens, axis), amount)
 
     @classmethod

@@ -131,7 +131,7 @@ def test_mistaken_edits_are_refused(tiny):
     for axis in (0, lens.n_axes + 1):
         with pytest.raises(InputError, match="no axis"):
             Edit.ablate(lens, axis)
-    with pytest.raises(InputError, match="finite"):
+    with pytest.raises(InputError, match="standard deviations"):
         Edit.add(lens, 1, float("nan"))
     with pytest.raises(InputError, match="twice"), editing(model, Edit.ablate(lens, 1), Edit.swap(lens, 1, 2)):
         pass
