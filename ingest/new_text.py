@@ -61,11 +61,6 @@ def stored_sentences(
 
 
 def corpus_tag(lang: str, corpus_langs: list[str]) -> str:
-    """`pt` on a `pt-BR` corpus is `pt-BR`. A script or region that the user names is kept, as in `zh-Hant`."""
+    """A bare `pt` on a `pt-BR` corpus is `pt-BR`. A script or region that the user names, as in `zh-Hant`, is kept."""
     tag = language_tag(lang)
-    varieties = [other for other in corpus_langs if _script(other) == _script(tag)]
-    return tag if "-" in tag else match_language(tag, varieties) or tag
-
-
-def _script(tag: str) -> str | None:
-    return next((subtag for subtag in tag.split("-")[1:] if len(subtag) == 4), None)
+    return tag if "-" in lang or "_" in lang else match_language(tag, corpus_langs) or tag

@@ -130,7 +130,7 @@ class Encoder:
         if not self._hooked:
             states = self._stack.run(ids, mask, output_hidden_states=True, **inputs).hidden_states
             for layer in self._layers:
-                collect(layer, states[layer][:, : ids.shape[1]])
+                collect(layer, states[layer])
             return
 
         def read(layer: int, states: torch.Tensor) -> None:
@@ -166,7 +166,7 @@ class _Bags:
     """Which of a batch's tokens are summed into which word, with what weight."""
 
     def __init__(self, batch: list[Window], device: torch.device) -> None:
-        width = len(batch[0].ids)
+        self._width = width = len(batch[0].ids)
         rows = np.concatenate([window.rows for window in batch])
         order = np.argsort(rows, kind="stable")
         tokens = np.concatenate([window.columns + row * width for row, window in enumerate(batch)])
@@ -178,7 +178,7 @@ class _Bags:
         )
 
     def pool(self, states: torch.Tensor) -> torch.Tensor:
-        table = states.flatten(0, 1).float()
+        table = states[:, : self._width].flatten(0, 1).float()  # Longformer pads further, to whole windows
         return torch.nn.functional.embedding_bag(
             self._tokens, table, self._offsets, mode="sum", per_sample_weights=self._weights
         ).cpu()

@@ -11,10 +11,10 @@ def widen_on_use(model: Any) -> None:
     embedding = model.get_input_embeddings()
     for module in list(model.modules()):
         for name, buffer in list(module.named_buffers(recurse=False)):
-            if _is_narrow(buffer):
+            if _needs_cast(buffer):
                 setattr(module, name, buffer.float())
         for name, weight in list(module.named_parameters(recurse=False)):
-            if not _is_narrow(weight):
+            if not _needs_cast(weight):
                 continue
             if module is embedding and name == "weight":
                 _look_up_widened_rows(module)
@@ -45,5 +45,5 @@ def _look_up_widened_rows(embedding: Any) -> None:
     embedding.register_forward_pre_hook(use_own_rows)
 
 
-def _is_narrow(tensor: torch.Tensor) -> bool:
-    return tensor.dtype in (torch.bfloat16, torch.float16)
+def _needs_cast(tensor: torch.Tensor) -> bool:
+    return tensor.is_floating_point() and tensor.dtype != torch.float32

@@ -155,7 +155,7 @@ def test_provenance_without_a_model_id_is_compared_by_revision(tiny, tmp_path):
 
 @pytest.mark.parametrize(
     ("typed", "corpus", "expected"),
-    [("zh-Hant", "zh", "zh-Hant"), ("zh", "zh-Hant", "zh"), ("Portuguese", "pt-BR", "pt-BR"), ("de", "en", "de")],
+    [("zh-Hant", "zh", "zh-Hant"), ("zho_Hans", "zh-Hant", "zh"), ("Portuguese", "pt-BR", "pt-BR"), ("de", "en", "de")],
 )
 def test_new_text_keeps_its_script(typed, corpus, expected):
     assert corpus_tag(typed, [corpus]) == expected
