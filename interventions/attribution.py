@@ -76,7 +76,7 @@ def why(
     if predictor.prompter.kind == "masked":
         question, read, output = _masked_question(predictor, read, word.strip())
     else:
-        question, output = _written_question(predictor, read, word.strip(), corpus_tag(to or lang, []))
+        question, read, output = _written_question(predictor, read, word.strip(), corpus_tag(to or lang, []))
     tester = _Tester(load_replayer(predictor), question, [stored.lens(layer) for layer in chosen])
 
     effects: dict[tuple[int, int], float] = {}
@@ -90,7 +90,7 @@ def why(
         rows += _details(tester, site, read, here)
     names = store.sql("SELECT layer, axis, kind, name, label, stability FROM axes LEFT JOIN labels USING (layer, axis)")
     named = pl.DataFrame(rows).join(names, on=["layer", "axis"], how="left").sort("effect", descending=True)
-    return named.with_columns(text=pl.lit(text), output=pl.lit(output), word=pl.lit(word.strip()))
+    return named.with_columns(text=pl.lit(read.string), output=pl.lit(output), word=pl.lit(word.strip()))
 
 
 class _Tester:
@@ -189,8 +189,8 @@ def _masked_question(predictor: Predictor, text: Text, word: str) -> tuple[Quest
     return question, widened, shown_output(predictor, text, output)
 
 
-def _written_question(predictor: Predictor, text: Text, word: str, lang: str) -> tuple[Question, str]:
-    """Ask for the word where the model first writes it."""
+def _written_question(predictor: Predictor, text: Text, word: str, lang: str) -> tuple[Question, Text, str]:
+    """Ask for the word where the model first writes it. What a causal model wrote before it joins the text."""
     [ids] = predictor.write(predictor.prompt_batch([text.prompt]))
     output = predictor.text(ids)
     words: list[Word] = split_words(Sentence(lang, 1, output))
@@ -204,7 +204,10 @@ def _written_question(predictor: Predictor, text: Text, word: str, lang: str) ->
     last = next(index for index, end in enumerate(ends) if end >= found.end)
     while first and predictor.text(ids[:first]).endswith("\ufffd"):
         first -= 1
-    return predictor.prompter.written(text.prompt, ids[: last + 1], first), output.strip()
+    question = predictor.prompter.written(text.prompt, ids[: last + 1], first)
+    if predictor.prompter.kind == "causal":
+        text = text.continued(output[: found.start].rstrip(), ends[:first], words[: words.index(found)])
+    return question, text, output.strip()
 
 
 def _word_ids(predictor: Predictor, word: str, spaced: bool) -> list[int]:

@@ -37,6 +37,18 @@ class Text(NamedTuple):
             return self.masks
         return [word for word in self.words if spelling_of(self.spelt(word)) == spelling_of(wanted)]
 
+    def continued(self, string: str, token_ends: list[int], words: list[Word]) -> "Text":
+        """With a continuation, given in its own characters, as further sources. The prompt's ids stay."""
+        shift = len(self.string)
+        spans = np.array([[0, *token_ends][:-1], token_ends], int).T + shift
+        return Text(
+            self.string + string,
+            self.prompt._replace(text=range(self.prompt.text.start, self.prompt.text.stop + len(spans))),
+            np.concatenate([self.spans, spans]),
+            [*self.words, *(Word(word.start + shift, word.end + shift) for word in words)],
+            [],
+        )
+
     def with_mask_of(self, n_tokens: int) -> "Text":
         """The text with its only mask repeated, to hold a word of several tokens."""
         [token], ids, text = self.tokens_of(self.masks[0]), self.prompt.ids, self.prompt.text

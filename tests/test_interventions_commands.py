@@ -228,6 +228,8 @@ def test_why_explains_the_word_where_the_model_writes_it(store, tiny, monkeypatc
     with naive_hook(built.model, 2, moving(warehouse.lens(2), row["axis"], range(1, len(ids) - 1))):
         edited = likelihood(built.model, *asked)
     assert row["effect"] == pytest.approx(likelihood(built.model, *asked) - edited, abs=1e-3)
+    assert row["text"] == (TEXT if family == "m2m100" else f"{TEXT}Es war am")
+    assert row["text"][row["char_start"] : row["char_end"]] == row["source_word"]
 
 
 def test_real_t5_loses_its_negation_with_the_axis_and_why_finds_that_axis(tmp_path):
