@@ -15,6 +15,9 @@ Verdict = Literal["holds", "partly", "no trend", "cannot show"]
 _SMALLEST_CHANGE = 0.05
 _NO_TRANSLATIONS = "the corpus is not parallel"
 _OLDER_MEASURES = "form_share", "translation_score"
+# docs/method.md has the figures.
+_MOVE_LITTLE = "In XLM-R on news text, they moved by about 0.04 at most between 100 and 767 axes."
+_MOVE_MUCH = "They depend strongly on that number; repeat `icadb ica` for measures that do not."
 
 
 @dataclass(frozen=True)
@@ -52,6 +55,9 @@ def finding(warehouse: Location) -> Finding:
         if len(usable_languages(store)) < 2:
             measures = measures.filter(~pl.col("measure").is_in(["aligned_score", "translation_score"]))
     verdict, headline, details = read_trend(measures, store.basis, unmeasured)
+    fitted = store.sql("SELECT max(n_axes) AS n_axes, count(spelling_share) = count(*) AS is_current FROM layers")
+    sensitivity = _MOVE_LITTLE if fitted["is_current"].item() else _MOVE_MUCH
+    details.append(f"These values are for {fitted['n_axes'].item()} axes a layer. {sensitivity}")
     return Finding(verdict, headline, details, cautions(store))
 
 

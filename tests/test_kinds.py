@@ -28,6 +28,7 @@ MARKS = {
     "whole sentences": pl.col("source_line") < 4,
     "word": (CONCEPT == 20) & (LANG == "fr") & (pl.col("suffix") >= 10),
     "form": pl.col("suffix") == 0,
+    "last letter": pl.col("word").str.ends_with("н") & (pl.col("position") % 2 == 0),
     "outlier": pl.col("word_id") % 300 == 0,
     "unrelated words": pl.col("word_id") % 300 == 1,
     "grammar": pl.col("suffix") >= 98,
@@ -70,7 +71,7 @@ def trigrams(word):
 
 
 def test_every_kind_is_found_where_it_was_planted_and_nowhere_else(axes):
-    others = {"reflexive": "meaning", "two languages": "meaning", "whole sentences": "narrow"}
+    others = {"reflexive": "meaning", "two languages": "meaning", "whole sentences": "narrow", "last letter": "form"}
     expected = {name: name if name in KINDS else others.get(name, "mixed") for name in MARKS}
     assert {name: axis["kind"] for name, axis in axes.items()} == expected
     assert set(expected.values()) == set(KINDS)
@@ -81,6 +82,7 @@ def test_names_fit_their_words(axes):
         return axes[name]["name"].split(": ")[-1].split(" / ")
 
     assert axes["form"]["name"].startswith("-ααα: ") and all(word.endswith("ααα") for word in words_in("form"))
+    assert axes["last letter"]["name"].startswith("-н: ") and all(word[-1] == "н" for word in words_in("last letter"))
     assert set(words_in("word")) == set(WORDS.filter(MARKS["word"])["word"])
     assert set(WORDS.filter(pl.col("word").is_in(words_in("reflexive")))["lang"]) == {"en", "fr", "ru"}
     prefixes = [axes[name]["name"].split(": ")[0] for name in ("language", "position", "grammar")]
@@ -131,6 +133,7 @@ def test_the_measures_of_words_and_links_equal_their_definitions(tables):
         assert axis["aligned_score"] == pytest.approx(np.mean(gains))
         assert axis["word_share"] == pytest.approx(max(squares.values()) / squares.total(), rel=1e-4)
         assert axis["spelling_share"] == max(Counter(gram for w in distinct for gram in trigrams(w)).values()) / 10
+        assert axis["edge_share"] == max(max(Counter(w[end] for w in distinct).values()) for end in (0, -1)) / 10
 
         counts = Counter(frozenset(word[end] for end in pair) for pair in high_pairs)
         stored = tables["axis_translations"].filter(axis=axis["axis"]).sort("rank")

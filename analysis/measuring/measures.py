@@ -19,7 +19,7 @@ def measure_axes(survey: Survey, facts: WordFacts) -> tuple[pl.DataFrame, pl.Dat
     tails = survey.highest.word_ids[:, : tail_size(facts.n_words)]
     unmeasured = np.full(n_axes, np.nan)
     form_share, top_trigram = facts.trigrams.largest_share(facts.spelling[top])
-    spelling_share, _ = facts.trigrams.largest_share(facts.spelling[survey.top_words.word_ids[:, :DISTINCT_TOP_WORDS]])
+    distinct = facts.spelling[survey.top_words.word_ids[:, :DISTINCT_TOP_WORDS]]
     top_lang = commonest(axes_of(top), facts.lang[top].ravel(), n_axes).code
     columns: dict[str, Any] = {
         "axis": np.arange(1, n_axes + 1),
@@ -27,7 +27,8 @@ def measure_axes(survey: Survey, facts: WordFacts) -> tuple[pl.DataFrame, pl.Dat
         "kurtosis": survey.order.kurtosis.numpy(),
         "form_share": form_share,
         "top_trigram": top_trigram,
-        "spelling_share": spelling_share,
+        "spelling_share": facts.trigrams.largest_share(distinct)[0],
+        "edge_share": facts.trigrams.largest_edge_share(distinct)[0],
         "word_share": word_shares(survey, facts).max(1),
         "n_langs": effective_number(facts.lang[top]),
         "top_lang": [facts.lang_names[code] for code in top_lang],

@@ -71,7 +71,10 @@ def _one_a_language(word_ids: list[int], facts: WordFacts) -> list[int]:
 
 def _shared_spelling(word_ids: Indices, facts: WordFacts) -> tuple[str, list[int]]:
     """The affix that most of these words share, such as "-ing", and the words that have it."""
-    _, (shared,) = facts.trigrams.largest_share(facts.spelling[word_ids][None])
+    spellings = facts.spelling[word_ids][None]
+    (share,), (shared,) = facts.trigrams.largest_share(spellings)
+    if share < 0.5:
+        _, (shared,) = facts.trigrams.largest_edge_share(spellings)
     spelled = {word_id: with_edges(facts.written[word_id]) for word_id in word_ids.tolist()}
     holders = {word_id: text for word_id, text in spelled.items() if shared in text}
     first = next(iter(holders.values()))

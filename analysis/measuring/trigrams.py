@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from icadb.analysis.measuring.counting import Indices, Lists, Values, commonest
+from icadb.analysis.measuring.counting import Indices, Lists, Values, axes_of, commonest
 from icadb.common.spelling import spelling_of
 
 _SAME_SPELLING_JACCARD = 0.25
@@ -20,22 +20,33 @@ def with_edges(word: str) -> str:
 class Trigrams:
     names: list[str]
     of_spelling: Lists
+    edge_names: list[str]  # a first or a last letter, such as "s>"
+    edges: Indices  # spellings x 2
 
     @classmethod
     def of(cls, spellings: list[str]) -> "Trigrams":
         codes: dict[str, int] = {}
         values: list[int] = []
-        starts = [0]
+        starts, edges = [0], []
         for marked in map(with_edges, spellings):
+            edges += [marked[:2], marked[-2:]]
             values += {codes.setdefault(marked[i : i + 3], len(codes)) for i in range(len(marked) - 2)}
             starts.append(len(values))
-        return cls(list(codes), Lists(np.array(starts), np.array(values, np.int32)))
+        edge_names, edge_codes = np.unique(edges, return_inverse=True)
+        lists = Lists(np.array(starts), np.array(values, np.int32))
+        return cls(list(codes), lists, edge_names.tolist(), edge_codes.reshape(-1, 2))
 
     def largest_share(self, spellings: Indices) -> tuple[Values, list[str]]:
         """For each row of spelling_ids: the largest share that holds one trigram, and that trigram."""
         places, trigrams = self.of_spelling.joined(spellings.ravel())
         found = commonest(places // spellings.shape[1], trigrams, len(spellings))
         return found.n / spellings.shape[1], [self.names[code] for code in found.code]
+
+    def largest_edge_share(self, spellings: Indices) -> tuple[Values, list[str]]:
+        """The same for a first or a last letter, which is too short for a trigram."""
+        edges = self.edges[spellings].reshape(len(spellings), -1)
+        found = commonest(axes_of(edges), edges.ravel(), len(spellings))
+        return found.n / spellings.shape[1], [self.edge_names[code] for code in found.code]
 
     def differ(self, spellings: Indices, others: Indices) -> NDArray[np.bool_]:
         """For each pair of spelling_ids: do they share under a quarter of their trigrams?"""
