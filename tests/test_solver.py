@@ -25,6 +25,7 @@ DRAWS = {
 }
 MILD_DRAWS = {
     "student": lambda rng, n: rng.standard_t(8, n),
+    "heavier": lambda rng, n: rng.standard_t(6, n),
     "triangular": lambda rng, n: rng.triangular(0, 0.5, 1, n),
     "gamma": lambda rng, n: rng.gamma(4, size=n),
 }
@@ -69,6 +70,7 @@ def test_recovers_super_and_sub_gaussian_sources(kinds, n_sources, n_words, seed
     ("kinds", "n_sources", "n_words"),
     [
         (["student"], 104, 10000),
+        (["heavier"], 128, 6400),  # so few words that an axis can fit their noise
         (["gamma"], 104, 15000),
         (["triangular"], 30, 5000),
         (["student", "triangular", "sparse", "uniform"], 120, 12000),

@@ -28,6 +28,8 @@ _RATE, _MOMENTUM = 0.27, 0.87
 _WARM_UP, _FIRST_SHARPNESS, _FIRST_SHIFT = 0.5, 0.3, 0.6
 # An axis with less curvature is weak: a minibatch's noise would shake it out of its optimum, were it not damped.
 _WEAK = 0.05
+_WEAK_MARGIN = 1.2  # for the noise of the curvature's estimate
+_CHANCE_CURVATURE = 0.8  # times sqrt(axes / rows): what an axis can reach by fitting the sample's noise
 _FLATTEST = 1e-3  # the least curvature assumed on all rows
 
 _TOLERANCE = math.acos(1 - 1e-4)  # scikit-learn's own, as the angle by which a step may still turn an axis
@@ -128,11 +130,12 @@ def _batch_sizes(n_rows: int, n_axes: int) -> list[int]:
 
 
 def _separate_weak_axes(z: Rows, estimate: _Estimate, dtype: torch.dtype) -> _Estimate:
-    """FastICA's own iteration, on all rows, among the axes that annealing could hardly move.
+    """FastICA's own iteration, on all rows, among axes that annealing could hardly move or fitted to noise.
 
     Its steps grow as the curvature falls, and it oscillates only on heavy tails, which these axes lack.
     """
-    weak = (estimate.curvature.abs() < 1.2 * _WEAK).nonzero()[:, 0]  # the margin is for the estimate's noise
+    by_chance = _CHANCE_CURVATURE * math.sqrt(z.width / z.n_rows)
+    weak = (estimate.curvature.abs() < max(_WEAK_MARGIN * _WEAK, by_chance)).nonzero()[:, 0]
     if len(weak) < 2:
         return estimate
     basis, gains = estimate.rotation[weak], estimate.gains[weak]
