@@ -3,6 +3,7 @@
 import os
 from collections.abc import Sequence
 from dataclasses import replace
+from pathlib import Path
 
 import polars as pl
 
@@ -24,6 +25,8 @@ def ingested_model(provenance: Provenance, moved_to: str | os.PathLike[str] | No
     untrained = provenance.get("untrained", False)
     if not provenance["model_is_local"] and moved_to is None:
         return Checkpoint(provenance["model"], provenance["revision"], local=False, untrained=untrained)
+    if moved_to is None and not Path(provenance["model"]).is_dir():
+        raise InputError(f"The model's folder {provenance['model']} is not here. Name it, or a copy, with --model.")
     found = replace(Checkpoint.find(moved_to or provenance["model"]), untrained=untrained)
     described = {"model": found.name, "revision": found.revision, "untrained": untrained}
     if same_model(provenance, described) or same_model(provenance, described | {"model_id": found.model_id()}):

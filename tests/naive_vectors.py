@@ -54,7 +54,9 @@ def hidden_states(model, ids, lang=None):
     if isinstance(model, tf.XmodForMaskedLM):
         model.set_default_language(ADAPTERS[lang])
     with torch.no_grad():
-        return torch.cat(stack(input_ids=torch.tensor([ids]), output_hidden_states=True).hidden_states).numpy()
+        tokens = torch.tensor([ids])
+        output = stack(input_ids=tokens, attention_mask=torch.ones_like(tokens), output_hidden_states=True)
+        return torch.cat(output.hidden_states).numpy()
 
 
 def tokens_of_words(tokenizer, text, lang, word_spans):

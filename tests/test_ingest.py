@@ -35,7 +35,9 @@ def test_the_control_has_seeded_random_weights_and_the_trained_models_link_vecto
     with pytest.raises(InputError, match="untrained control"):
         ingested_model(control.provenance).whole_model()
 
-    ica(control, layers=DEPTH, components=4)
+    links = [ica(one, layers=DEPTH, components=4).sql("FROM word_links ORDER BY ALL") for one in (control, trained)]
+    assert len(links[0]) > 100
+    assert links[0].equals(links[1])
     text = control.sql("SELECT text FROM sentences WHERE sentence_id = 0").item()
     word_ids = control.sql("SELECT word_id FROM words WHERE sentence_id = 0 ORDER BY position")["word_id"]
     found = explain(control, text, "de", n=None).sort("position", "axis")["value"]

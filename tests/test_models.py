@@ -142,6 +142,8 @@ def test_a_copy_is_the_same_model_and_other_weights_are_not(tiny, tmp_path):
     resaved.save_pretrained(tmp_path / "tuned")
     with pytest.raises(InputError, match="is not the model"):
         ingested_model(provenance, tmp_path / "tuned")
+    with pytest.raises(InputError, match="or a copy, with --model"):
+        ingested_model(provenance | {"model": "name-in-an-export"})
 
 
 def test_provenance_without_a_model_id_is_compared_by_revision(tiny, tmp_path):

@@ -14,7 +14,7 @@ import transformers as tf
 LANGS = ("de", "en", "fr", "ja", "ru")
 WIDTH, DEPTH, WINDOW = 32, 3, 96
 FAMILIES = ("bert", "xlmr", "m2m100", "nllb", "mbart", "marian", "t5", "gpt2", "llama", "albert")
-UNUSUAL_FAMILIES = ("opt", "gemma3", "t5gemma", "xlnet", "xmod")
+UNUSUAL_FAMILIES = ("opt", "gemma3", "t5gemma", "xlnet", "xmod", "longformer")
 ADAPTERS = {"ru": "ru_RU", "en": "en_XX", "ja": "ja_XX", "de": "de_DE", "fr": "fr_XX"}
 UNKNOWN_PIECE = "▁the"
 
@@ -128,6 +128,8 @@ def _tokenizer(family, folder):
 def _unusual_model(family, size):
     if family == "xlnet":
         return tf.XLNetLMHeadModel(tf.XLNetConfig(vocab_size=size, d_model=WIDTH, n_layer=DEPTH, n_head=2, d_inner=48))
+    if family == "longformer":
+        return tf.LongformerModel(tf.LongformerConfig(vocab_size=size, attention_window=4, **_BERT))
     if family == "xmod":
         adapters = {"languages": list(ADAPTERS.values()), "default_language": "en_XX", "initializer_range": 0.2}
         return tf.XmodForMaskedLM(tf.XmodConfig(vocab_size=size, **adapters, **_BERT))
