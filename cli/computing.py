@@ -100,12 +100,13 @@ def apply(**arguments: Any) -> None:
 @options.device
 @options.memory_limit
 @options.scheduler
-def validate(**arguments: Any) -> None:
+@options.output_format
+def validate(format: str, **arguments: Any) -> None:
     """Check which axes return under other seeds and on unseen text."""
     from icadb import analysis
     from icadb.cli.printing import print_frame
 
-    print_frame(analysis.validate(**arguments).sql("FROM validation_summary()"))
+    print_frame(analysis.validate(**arguments).sql("FROM validation_summary()"), format)
 
 
 def _print_next_step(store: "Warehouse") -> None:

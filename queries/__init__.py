@@ -2,9 +2,11 @@
 
 from icadb.queries.comparison import Comparison, compare
 from icadb.queries.exporting import export
-from icadb.queries.labelling import export_labels, import_labels, label
+from icadb.queries.labelling import export_labels, forget_label, import_labels, label
 from icadb.queries.matrices import embedding_matrix, scan_scores, score_matrix
 from icadb.queries.named import axes, heatmap, info, labels, layer_summary, sql, top, trace, word
+from icadb.queries.run_names import run_names
+from icadb.queries.sharing import export_fit
 from icadb.queries.trend import Finding, finding
 
 __all__ = [
@@ -14,7 +16,10 @@ __all__ = [
     "compare",
     "embedding_matrix",
     "export",
+    "export_fit",
     "export_labels",
+    "forget_label",
+    "run_names",
     "finding",
     "heatmap",
     "import_labels",

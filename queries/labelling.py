@@ -7,6 +7,7 @@ from typing import IO
 
 from icadb.common.errors import InputError
 from icadb.common.progress import note as print_note
+from icadb.common.spelling import spelling_of
 from icadb.queries.exporting import export, without_formula_guard
 from icadb.queries.named import require_axis
 from icadb.warehouse import Location, Warehouse, open_warehouse
@@ -24,6 +25,15 @@ def label(warehouse: Location, layer: int, axis: int, label: str, note: str | No
         notes = store.sql(f"SELECT note FROM labels WHERE layer = {layer:d} AND axis = {axis:d}")["note"]
         note = notes[0] if len(notes) else None
     store_labels(store, [Label(layer, axis, label.strip(), note or None, _word_lists(store)[layer][axis])])
+
+
+def forget_label(warehouse: Location, label: str) -> None:
+    """Remove the labels with this text that match no axis."""
+    store = open_warehouse(warehouse)
+    found = store.sql("SELECT label_id FROM labels WHERE axis IS NULL AND label = $label", label=label.strip())
+    if found.is_empty():
+        raise InputError(f"No label {label!r} is without an axis. To remove one that has an axis, give it empty text.")
+    store_labels(store, [], remove=set(found["label_id"]))
 
 
 def export_labels(warehouse: Location, out: str | os.PathLike[str] | IO[bytes]) -> None:
@@ -79,8 +89,8 @@ def _placed(cells: dict[str, str], word_lists: WordLists) -> Label:
     layer = _whole_number(cells, "layer")
     axis = _whole_number(cells, "axis") if cells.get("axis") else None
     candidates = word_lists.get(layer, {})
-    if words := set(cells.get("top_words", "").casefold().split()):
-        shared = {number: len(words & set(text.casefold().split())) for number, text in candidates.items()}
+    if words := set(spelling_of(cells.get("top_words", "")).split()):
+        shared = {number: len(words & set(spelling_of(text).split())) for number, text in candidates.items()}
         best = max(shared, key=lambda number: (shared[number], number == axis), default=0)
         axis = best if shared.get(best, 0) > len(words) / 2 else None
     elif axis not in candidates:

@@ -1,5 +1,6 @@
 """The named queries of the sql folder as functions that check their arguments."""
 
+import unicodedata
 from typing import Any
 
 import polars as pl
@@ -9,12 +10,14 @@ from icadb.common.languages import language_tag, match_language
 from icadb.common.layers import format_layers
 from icadb.common.progress import note
 from icadb.common.sizes import format_size
+from icadb.common.spelling import search_key
 from icadb.warehouse import Location, Warehouse, open_warehouse
+from icadb.warehouse.checks import require_known_fit
 from icadb.warehouse.manifest import TOP_WORDS
 
 
 def sql(warehouse: Location, query: str, **parameters: object) -> pl.DataFrame:
-    """Run any SQL; `$name` in it stands for the keyword argument of that name."""
+    """Run any SQL; `$name` in it stands for the keyword argument of that name; a frame is a table of that name."""
     return open_warehouse(warehouse).sql(query, **parameters)
 
 
@@ -63,30 +66,59 @@ def word(warehouse: Location, word: str, lang: str | None = None, n: int = 3) ->
     tag = None if lang is None else match_language(language_tag(lang), langs)
     if lang is not None and tag is None:
         raise InputError(f"The corpus has no language {lang!r}. It has {', '.join(langs)}.")
-    found = store.sql("FROM word_axes($word, in_lang := $lang, n := $n)", word=word, lang=tag, n=n)
-    if found.is_empty():
-        where = f"the corpus's {tag} text" if tag else "the corpus"
-        raise InputError(f"The word {word!r} is not in {where}. `icadb explain` scores new text.")
-    return found
+    query = "FROM word_axes($word, in_lang := $lang, n := $n)"
+    found = store.sql(query, word=word, lang=tag, n=n)
+    return found if len(found) else store.sql(query, word=_nearest_word(store, word, tag), lang=tag, n=n)
+
+
+def _nearest_word(store: Warehouse, term: str, lang: str | None) -> str:
+    """As on the page: the longest word that lies within the term and covers half of it, as 日曜 does 日曜日."""
+    key = search_key(term)
+    written = store.sql("SELECT DISTINCT word FROM words WHERE lang = coalesce($lang, lang) ORDER BY word", lang=lang)
+    within = {part: word for word in written["word"] if (part := search_key(word)) in key and 2 * len(part) >= len(key)}
+    if not within:
+        where = f"the corpus's {lang} text" if lang else "the corpus"
+        raise InputError(f"The word {term!r} is not in {where}. `icadb explain` scores new text.")
+    best = min(within, key=lambda part: (-len(part), key.index(part)))
+    if best != key:
+        if not any(map(_is_caseless_letter, key)):
+            raise InputError(f"The word {term!r} is not in the corpus, but {within[best]!r} is.")
+        note(f"No word is {term!r}; showing {within[best]!r}.")
+    return str(within[best])
+
+
+def _is_caseless_letter(character: str) -> bool:
+    """Scripts without letter case include those whose word boundaries a user cannot know."""
+    return unicodedata.category(character) == "Lo"
 
 
 def info(warehouse: Location) -> dict[str, Any]:
     """What is stored: the provenance, and how far the work has come."""
     store = open_warehouse(warehouse)
     dataset = store.dataset
+    require_known_fit(dataset)
     fits = dataset.of_kind("fit")
     shards = f"{len(dataset.of_kind('shard'))} of {dataset.provenance['n_shards']} shards"
-    return {
+    ingest = "complete" if dataset.complete else f"UNFINISHED ({shards}); repeat the command"
+    facts = {
         "warehouse": str(store.layout.root),
         **dataset.provenance,
         "layers": format_layers(dataset.provenance["layers"]),
-        "ingest": "complete" if dataset.complete else f"UNFINISHED ({shards}); repeat the command",
+        "ingest": "left out of this export" if dataset.is_export else ingest,
+        "fits": dataset.fit_names,
+        "fit": store.fit,
         "fitted_layers": format_layers(fits),
         "tails_only_layers": format_layers(layer for layer in fits if fits[layer].settings["scores"] == "tails"),
         "unlinked_layers": format_layers(dataset.unlinked_layers()),
         "validated_layers": format_layers(dataset.of_kind("validation")),
-        "size": format_size(sum(file.size for part in dataset.parts for file in part.files)),
+        "size": format_size(dataset.size),
     }
+    if pending := store.unfinished_overwrite:
+        facts["unfinished"] = (
+            f"an `ingest --overwrite` of {pending.provenance['corpus']} holds {format_size(pending.size)} more; "
+            "repeat it, or free that with `icadb delete --unfinished`"
+        )
+    return facts
 
 
 def require_axis(warehouse: Location, layer: int, axis: int) -> Warehouse:

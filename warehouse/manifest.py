@@ -62,6 +62,10 @@ class Dataset:
         return sorted({part.fit for part in self.parts if part.fit})
 
     @property
+    def size(self) -> int:
+        return sum(file.size for part in self.parts for file in part.files)
+
+    @property
     def is_export(self) -> bool:
         return bool(self.provenance.get("exported"))
 

@@ -45,6 +45,11 @@ class Warehouse:
         return current_dataset(self.layout, self._checked_manifest())
 
     @property
+    def unfinished_overwrite(self) -> Dataset | None:
+        """What an interrupted `ingest --overwrite` has written so far."""
+        return self._checked_manifest().pending
+
+    @property
     def provenance(self) -> dict[str, Any]:
         """Model, revision, corpus digest, settings, precision and library versions."""
         return self.dataset.provenance

@@ -148,6 +148,8 @@ def writing(location: Location, command: str, *, create: bool = False) -> Iterat
             writer = Writer(layout, command, cleanup)
             if layout.manifest.exists() or not create:
                 writer._resume()
+                if create and writer.manifest.current and writer.manifest.current.is_export:
+                    raise WarehouseError(f"{layout.root} is an export. Ingest into another folder (-w).")
             elif layout.part_files():
                 raise WarehouseError(absent_manifest_message(layout))
             yield writer

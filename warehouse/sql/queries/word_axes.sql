@@ -9,7 +9,7 @@ WITH means AS (
 ranked AS (
     SELECT *, row_number() OVER (PARTITION BY layer ORDER BY mean_value DESC, axis) AS rank FROM means
 )
-SELECT layer, axis, mean_value, max_value, occurrences, kind, name, label
+SELECT layer, axis, mean_value, max_value, occurrences, kind, name, label, stability
 FROM ranked
 JOIN axes USING (layer, axis)
 LEFT JOIN labels USING (layer, axis)
