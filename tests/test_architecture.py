@@ -1,6 +1,7 @@
-"""Imports run one way."""
+"""Imports run one way, between folders and between modules."""
 
 import ast
+from graphlib import TopologicalSorter
 from pathlib import Path
 
 import pytest
@@ -20,8 +21,8 @@ MAY_IMPORT = {
 }
 
 
-def imported_names(package):
-    for file in (ROOT / package).rglob("*.py"):
+def imported_names(*files):
+    for file in files:
         for node in ast.walk(ast.parse(file.read_text(encoding="utf-8"))):
             if isinstance(node, ast.Import):
                 yield from (alias.name for alias in node.names)
@@ -32,5 +33,18 @@ def imported_names(package):
 
 @pytest.mark.parametrize("package", MAY_IMPORT)
 def test_imports_run_one_way(package):
-    used = {name.split(".")[1] for name in imported_names(package) if name.startswith("icadb.")}
+    used = {name.split(".")[1] for name in imported_names(*(ROOT / package).rglob("*.py")) if name.startswith("icadb.")}
     assert used - {package} <= MAY_IMPORT[package]
+
+
+def test_no_modules_import_one_another():
+    files = {
+        ".".join(("icadb", *file.relative_to(ROOT).with_suffix("").parts)).removesuffix(".__init__"): file
+        for package in MAY_IMPORT
+        for file in (ROOT / package).rglob("*.py")
+    }
+    imports = {
+        module: {name if name in files else name.rpartition(".")[0] for name in imported_names(file)} & set(files)
+        for module, file in files.items()
+    }
+    assert len(list(TopologicalSorter(imports).static_order())) == len(files)  # a cycle raises

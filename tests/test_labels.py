@@ -33,6 +33,17 @@ def test_relabelling_replaces_and_an_empty_label_removes(writable):
     assert queries.labels(writable).is_empty()
 
 
+def test_a_label_may_begin_with_a_hyphen_and_one_without_an_axis_can_be_forgotten(writable, icadb, tmp_path):
+    where = ["-w", writable.layout.root]
+    for text in ("-ing forms", "-wh words", "-ish"):
+        assert text in icadb("label", 1, 1, text, *where).stdout
+    assert "No such option" in icadb("label", 1, 1, "--nte", *where).stderr
+    (tmp_path / "labels.csv").write_text("layer,axis,label,top_words\n1,,-ish,no such words\n")
+    queries.import_labels(writable, tmp_path / "labels.csv")
+    assert icadb("label", "--forget", "-ish", *where).exit_code == 0
+    assert queries.labels(writable)["axis", "label"].rows() == [(1, "-ish")]
+
+
 def test_exported_labels_return_to_the_same_words_whatever_the_numbers(writable, tmp_path):
     texts = ["=SUM(A1)", "'-quoted", '名前, "name"\nnom']
     for axis, text in enumerate(texts, 1):

@@ -1,61 +1,26 @@
 """Real processes are killed, interrupted and starved of disk; the repeated command must end as an unbroken run."""
 
-import multiprocessing
 import os
-import resource
 import shutil
 import signal
-import sys
-from pathlib import Path
 from types import SimpleNamespace
 
+import numpy as np
 import pytest
 import torch
 import transformers as tf
+from doomed import flip_bytes, run_doomed, small_shards
 
 from icadb.analysis import ica
-from icadb.cli import main
 from icadb.common.errors import InputError, WarehouseError
-from icadb.ingest import ingest, shards
+from icadb.ingest import ingest
+from icadb.queries import score_matrix
 from icadb.warehouse import Warehouse
 from icadb.warehouse.writer import writing
 
 INGESTED = ("sentences", "words", "embeddings")
 FITTED = ("scores", "axes", "top_words", "axis_links", "layer_similarity")
 ICA = ["ica", "--components", "6"]
-
-processes = multiprocessing.get_context("forkserver")  # imports once, so that each process starts at once
-processes.set_forkserver_preload(["icadb.ingest", "icadb.analysis", "transformers.models.bert.modeling_bert"])
-
-
-def small_shards(patch):
-    patch(shards, "_MOST_WORDS_A_SHARD", 800)
-
-
-def doomed_command(arguments, fate, at):
-    """Runs in its own process, and meets its fate just before its `at`-th rename."""
-    small_shards(setattr)
-    renames, rename = iter(range(1, 10**6)), Path.replace
-
-    def rename_or_die(source, target):
-        if next(renames) == at:
-            if fate == "full disk":
-                resource.setrlimit(resource.RLIMIT_FSIZE, (1000, 1000))
-            else:
-                os.kill(os.getpid(), fate)
-        return rename(source, target)
-
-    Path.replace = rename_or_die
-    signal.signal(signal.SIGINT, signal.default_int_handler)
-    sys.stdout = sys.stderr = open(os.devnull, "w")  # noqa: SIM115, PTH123
-    main(arguments)
-
-
-def run_doomed(arguments, fate, at):
-    process = processes.Process(target=doomed_command, args=(list(map(str, arguments)), fate, at))
-    process.start()
-    process.join(120)
-    assert process.exitcode == (-signal.SIGKILL if fate == signal.SIGKILL else 1)
 
 
 def assert_same(warehouse, expected, views):
@@ -84,20 +49,20 @@ def unbroken(tiny, icadb, tmp_path_factory):
     return SimpleNamespace(command=command, ingested=folder / "ingested", fitted=Warehouse(folder / "fitted"))
 
 
-# An ingest renames 16 empty files, the catalog and the manifest, then the word tables (3) and each shard (2).
 @pytest.mark.parametrize(
-    ("fate", "at", "finished_shards"),
+    ("fate", "target", "at", "finished_shards"),
     [
-        (signal.SIGKILL, 9, None),
-        (signal.SIGKILL, 21, None),
-        (signal.SIGKILL, 24, 1),
-        (signal.SIGKILL, 27, 2),
-        (signal.SIGINT, 25, 1),
-        ("full disk", 25, 2),
+        (signal.SIGKILL, "zero-rows.parquet", 9, None),
+        ("full disk", "icadb-placeholders.txt", 1, None),
+        (signal.SIGKILL, "icadb.json", 2, None),
+        (signal.SIGKILL, "shard-*", 2, 1),
+        (signal.SIGKILL, "icadb.json", 5, 2),
+        (signal.SIGINT, "icadb.json", 4, 1),
+        ("full disk", "icadb.json", 4, 2),
     ],
 )
-def test_a_broken_ingest_resumes(unbroken, icadb, tmp_path, fate, at, finished_shards):
-    run_doomed([*unbroken.command, "-w", tmp_path], fate, at)
+def test_a_broken_ingest_resumes(unbroken, icadb, tmp_path, fate, target, at, finished_shards):
+    run_doomed([*unbroken.command, "-w", tmp_path], fate, target, at)
     if finished_shards:
         warehouse = Warehouse(tmp_path)
         assert len(warehouse.dataset.of_kind("shard")) == finished_shards
@@ -110,21 +75,20 @@ def test_a_broken_ingest_resumes(unbroken, icadb, tmp_path, fate, at, finished_s
     assert files(tmp_path) == files(unbroken.ingested)
 
 
-# A layer takes 10 renames, and the link and the similarities 2 each.
 @pytest.mark.parametrize(
-    ("fate", "at", "finished"),
+    ("fate", "target", "at", "finished"),
     [
-        (signal.SIGKILL, 10, []),
-        (signal.SIGKILL, 15, [1]),
-        (signal.SIGKILL, 22, [1, 2]),
-        (signal.SIGKILL, 24, [1, 2]),
-        (signal.SIGINT, 12, [1]),
-        ("full disk", 10, [1]),
+        (signal.SIGKILL, "axes/measures-*", 1, []),
+        (signal.SIGKILL, "scores/fit-*", 2, [1]),
+        (signal.SIGKILL, "link-*", 1, [1, 2]),
+        (signal.SIGKILL, "similarity-*", 1, [1, 2]),
+        (signal.SIGINT, "scores/fit-*", 2, [1]),
+        ("full disk", "link-*", 1, [1, 2]),
     ],
 )
-def test_a_broken_fit_resumes(unbroken, icadb, tmp_path, fate, at, finished):
+def test_a_broken_fit_resumes(unbroken, icadb, tmp_path, fate, target, at, finished):
     folder = shutil.copytree(unbroken.ingested, tmp_path / "w")
-    run_doomed([*ICA, "-w", folder], fate, at)
+    run_doomed([*ICA, "-w", folder], fate, target, at)
     warehouse = Warehouse(folder)
     assert warehouse.fitted_layers == finished
     assert warehouse.sql("SELECT count(*) FROM scores").item() == len(finished) * 6 * warehouse.provenance["n_words"]
@@ -132,15 +96,47 @@ def test_a_broken_fit_resumes(unbroken, icadb, tmp_path, fate, at, finished):
     assert_same(folder, unbroken.fitted, FITTED)
 
 
+@pytest.mark.parametrize(("target", "at"), [("fits/*/*/zero-rows.parquet", 3), ("scores/fit-*", 2)])
+@pytest.mark.parametrize("command", ["ica", "apply"])
+def test_a_broken_second_fit_or_apply_leaves_the_first_and_resumes(unbroken, icadb, tmp_path, command, target, at):
+    source = unbroken.fitted.layout.root
+    folder = shutil.copytree(source, tmp_path / "w")
+    arguments = [*(ICA if command == "ica" else ["apply", source]), "--fit", "second", "-w", folder]
+    run_doomed(arguments, signal.SIGKILL, target, at)
+    assert_same(folder, unbroken.fitted, FITTED)
+    assert icadb(*arguments).exit_code == 0
+    second = Warehouse(folder, fit="second")
+    assert_same(second, unbroken.fitted, ["axis_vectors", "layer_similarity"])
+    np.testing.assert_allclose(score_matrix(second, 2), score_matrix(source, 2), rtol=2e-3, atol=2e-3)
+    assert len(second.layout.part_files()) == len({file for part in second.dataset.parts for file in part.files})
+
+
+def test_flipped_bytes_in_the_vectors_are_named_and_ingested_again(unbroken, icadb, tmp_path):
+    folder = shutil.copytree(unbroken.ingested, tmp_path / "w")
+    shard = min((folder / "parquet" / "embeddings").glob("shard-*"))
+    flip_bytes(shard)
+    assert f"{shard.name} is damaged" in icadb(*ICA, "-w", folder).stderr
+    assert shard.name in icadb(*unbroken.command, "-w", folder).stderr
+    assert_same(folder, unbroken.fitted, INGESTED)
+
+
+def test_an_abandoned_overwrite_is_shown_and_can_be_freed(unbroken, icadb, tmp_path):
+    folder = shutil.copytree(unbroken.ingested, tmp_path / "w")
+    run_doomed([*unbroken.command, "--langs", "en,fr,de", "--overwrite", "-w", folder], signal.SIGKILL, "shard-*", 2)
+    assert "icadb delete --unfinished" in icadb("info", "-w", folder).stdout
+    assert "Freed" in icadb("delete", "--unfinished", "-w", folder).stdout
+    assert files(folder) == files(unbroken.ingested)
+
+
 def test_overwrite_keeps_the_old_data_until_the_new_is_whole(unbroken, icadb, tmp_path):
     folder = shutil.copytree(unbroken.fitted.layout.root, tmp_path / "w")
     (folder / "parquet" / "notes.txt").write_text("mine")
-    run_doomed([*ICA, "--seed", 1, "--overwrite", "-w", folder], signal.SIGKILL, 10)
+    run_doomed([*ICA, "--seed", 1, "--overwrite", "-w", folder], signal.SIGKILL, "icadb.json", 1)
     assert_same(folder, unbroken.fitted, FITTED)
 
     other = [*unbroken.command, "--langs", "en,fr,de", "-w", folder]
     assert "differs in its corpus" in icadb(*other).stderr
-    run_doomed([*other, "--overwrite"], signal.SIGKILL, 7)
+    run_doomed([*other, "--overwrite"], signal.SIGKILL, "shard-*", 2)
     assert_same(folder, unbroken.fitted, INGESTED + FITTED)
     assert "after 1 finished shards" in icadb(*other, "--overwrite").stderr
     warehouse = Warehouse(folder)
@@ -164,7 +160,8 @@ def test_disk_space_is_checked_first(unbroken, icadb, tmp_path, monkeypatch):
 def test_a_lost_manifest_does_not_cost_the_data(unbroken, icadb, tmp_path):
     folder = shutil.copytree(unbroken.ingested, tmp_path / "w")
     (folder / "icadb.json").unlink()
-    assert "Restore that file" in icadb(*unbroken.command, "-w", folder).stderr
+    for command in (unbroken.command, ["info"]):
+        assert "Restore that file" in icadb(*command, "-w", folder).stderr
     assert files(folder) == files(unbroken.ingested)
 
 

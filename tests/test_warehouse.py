@@ -9,7 +9,9 @@ import duckdb
 import numpy as np
 import polars as pl
 import pytest
+from doomed import flip_bytes
 from planted import planted_warehouse
+from shell import open_shell, shell
 
 from icadb import queries
 from icadb.analysis import ica
@@ -18,11 +20,6 @@ from icadb.warehouse import Warehouse
 from icadb.warehouse.definitions import definitions, describe
 
 TOP_TEN = "SELECT word, lang, sentence, value FROM scores WHERE layer = 2 AND axis = 1 ORDER BY value DESC, 1 LIMIT 10"
-SHELL = [sys.executable, "-m", "duckdb_cli"]
-
-
-def shell(database, query, cwd=None):
-    return subprocess.run([*SHELL, "-json", str(database), query], capture_output=True, text=True, cwd=cwd)
 
 
 def data_file(warehouse, table):
@@ -46,6 +43,19 @@ def test_sql_numpy_and_polars_agree_with_the_stored_matrices(fitted):
     np.testing.assert_array_equal(vector, queries.embedding_matrix(fitted, 2)[77])
 
 
+def test_scores_past_the_first_tile_of_axes_and_of_words_are_read_back(tmp_path):
+    warehouse = planted_warehouse(tmp_path, layers=(1,), noise=True, fit=False)
+    ica(warehouse, solver="pca")
+    expected = warehouse.lens(1).scores(queries.embedding_matrix(warehouse, 1))
+    assert expected.shape[0] > 8192 and expected.shape[1] > 32
+    stored = queries.score_matrix(warehouse, 1)
+    np.testing.assert_allclose(stored, expected, rtol=2e-3, atol=5e-3)
+    values = warehouse.sql("SELECT value FROM scores ORDER BY word_id, axis")["value"]
+    np.testing.assert_array_equal(values.to_numpy().reshape(stored.shape), stored)
+    highest = warehouse.sql("SELECT value FROM top_words WHERE rank = 1 ORDER BY axis")["value"]
+    np.testing.assert_array_equal(highest, stored.max(0))
+
+
 def test_every_view_and_column_is_described(fitted):
     with duckdb.connect(fitted.layout.catalog, read_only=True) as connection:
         rows = connection.sql("SELECT table_name, column_name, comment FROM duckdb_columns() WHERE NOT internal").pl()
@@ -67,7 +77,7 @@ def test_the_heatmap_takes_each_axiss_top_words_without_repeats(fitted):
     assert cells["value"].to_list() == stored[cells["word_id"], cells["axis"] - 1].tolist()
 
 
-@pytest.mark.parametrize("name", ["moved", "it's [a] *copy?", "lang=xx/axis=3/layer=9", "日本語"])
+@pytest.mark.parametrize("name", ["moved", "why?", "me@lab", "it's [a] *copy?", "lang=xx/axis=3/layer=9", "日本語"])
 def test_the_shell_reads_a_moved_warehouse_from_elsewhere(writable, tmp_path, name):
     expected = writable.sql(TOP_TEN)
     moved = tmp_path / name
@@ -82,8 +92,7 @@ def test_the_shell_reads_a_moved_warehouse_from_elsewhere(writable, tmp_path, na
 
 def test_ica_runs_beside_an_open_shell_which_sees_the_layer_and_keeps_its_tables(tmp_path):
     warehouse = planted_warehouse(tmp_path, fit=False)
-    command = [*SHELL, "-list", "-noheader", str(warehouse.layout.catalog)]
-    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True, bufsize=1) as session:
+    with open_shell(warehouse.layout.catalog) as session:
         print("CREATE TABLE mine AS SELECT 7 AS x; SELECT count(*) FROM scores;", file=session.stdin)
         assert session.stdout.readline() == "0\n"
         ica(warehouse, layers=1)
@@ -113,6 +122,21 @@ def test_a_damaged_file_is_named_and_never_read_as_fewer_rows(writable, table, d
         writable.sql(f"SELECT count(*) FROM {table}")
     for where in ("", "WHERE layer = 3"):
         assert path.name in shell(writable.layout.catalog, f"SELECT count(*) FROM {table} {where}").stderr
+
+
+def test_flipped_bytes_are_named_and_written_again(writable, fitted):
+    path = data_file(writable, "scores")
+    flip_bytes(path)
+    with pytest.raises(WarehouseError, match=f"{path.name} is damaged"):
+        queries.score_matrix(writable, 3)
+    np.testing.assert_array_equal(queries.score_matrix(ica(writable), 3), queries.score_matrix(fitted, 3))
+
+
+def test_a_manifest_that_points_outside_the_warehouse_is_refused(writable):
+    manifest = writable.layout.manifest
+    manifest.write_text(manifest.read_text().replace('"scores/', '"../../scores/'))
+    with pytest.raises(WarehouseError, match="is damaged"):
+        ica(writable, seed=1, overwrite=True)
 
 
 def test_repeating_ica_mends_a_lost_file_and_a_lost_catalog(writable, fitted):
