@@ -5,6 +5,7 @@ from icadb.queries.exporting import export
 from icadb.queries.labelling import export_labels, forget_label, import_labels, label
 from icadb.queries.matrices import embedding_matrix, scan_scores, score_matrix
 from icadb.queries.named import axes, heatmap, info, labels, layer_summary, sql, top, trace, word
+from icadb.queries.probing import probe
 from icadb.queries.run_names import run_names
 from icadb.queries.sharing import export_fit
 from icadb.queries.trend import Finding, finding
@@ -26,6 +27,7 @@ __all__ = [
     "label",
     "labels",
     "layer_summary",
+    "probe",
     "run_names",
     "scan_scores",
     "score_matrix",
