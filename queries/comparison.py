@@ -166,7 +166,7 @@ def _cautions(first: Warehouse, second: Warehouse, pairs: list[Pair], unpaired: 
         found.append(f"Layers {format_layers(left)} of A have no layer of B to themselves. --layers pairs them.")
     alike, why = comparability((first, layers_a), (second, layers_b))
     if not alike:
-        found.append(why)
+        found += why
     own = {"A": cautions(first), "B": cautions(second)}
     for side, texts in own.items():
         found += [f"{'Both' if text in own['A'] and text in own['B'] else side}: {text}" for text in texts]

@@ -1,12 +1,17 @@
 """The commands as a user types them, on a tiny M2M100."""
 
 import json
+import os
 import shutil
+import signal
 import subprocess
 import sys
+import threading
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
+import torch
 from tiny_models import sample_lines
 
 from icadb.cli import main
@@ -19,7 +24,7 @@ def demo(tiny, icadb, tmp_path_factory):
     folder = tmp_path_factory.mktemp("demo")
     result = icadb("demo", "-w", folder, "--out", folder / "report.html", "--model", tiny("m2m100").folder)
     assert result.exit_code == 0
-    assert (folder / "report.html").stat().st_size > 500_000
+    assert "<html" in (folder / "report.html").read_text(encoding="utf-8")
     return folder
 
 
@@ -42,7 +47,7 @@ def test_lookups_print_what_sql_has(demo, icadb):
     assert {"layer": 2, "axis": 3}.items() <= next(row for row in rows("trace", 2, 3) if row["layer"] == 2).items()
     assert rows("sql", "SELECT count(*) AS n FROM sentences") == [{"n": 1200}]
     assert "fitted_layers      1-3" in icadb("info", "-w", demo).stdout
-    assert "Form share" in icadb("report", "-w", demo).stdout
+    assert "Spelling share" in icadb("report", "-w", demo).stdout
     assert "shared_axes" in icadb("compare", demo, demo).stdout
 
 
@@ -119,6 +124,46 @@ def test_a_mistake_gets_one_message_and_changes_nothing(demo, icadb, tiny, tmp_p
 def test_commands_before_ingest_say_so_and_make_no_folder(icadb, tmp_path, command):
     assert "Run `icadb ingest` first" in icadb(command, "-w", tmp_path / "none").stderr
     assert not (tmp_path / "none").exists()
+
+
+def test_word_finds_what_the_pages_search_finds(demo, icadb):
+    def axes_of(word):
+        return icadb("word", word, "-w", demo, "--format", "csv").stdout
+
+    written = Warehouse(demo).sql("SELECT DISTINCT word FROM words ORDER BY 1")["word"]
+    with_yo = next(word for word in written if "ё" in word)
+    elided = next(word for word in written if "'" in word or "’" in word)
+    assert axes_of(with_yo) == axes_of(with_yo.replace("ё", "е").upper()) != ""
+    assert axes_of(elided.replace("’", "'")) == axes_of(elided.replace("'", "’")) != ""
+    assert axes_of("ｂａｎｋ") == axes_of("bank") != ""
+    assert axes_of("銀行員") == axes_of("銀行") != ""
+    assert "but 'bank' is" in icadb("word", "bankxy", "-w", demo).stderr
+
+
+def test_redirected_output_is_utf8_in_any_code_page(demo):
+    command = [sys.executable, "-m", "icadb.cli", "sql", "SELECT '銀行' AS word", "-w", demo]
+    assert "銀行" in subprocess.check_output(command, env=os.environ | {"PYTHONIOENCODING": "cp1252"}).decode()
+
+
+def test_ctrl_c_ends_a_query_without_a_traceback(demo, icadb):
+    threading.Timer(0.5, os.kill, (os.getpid(), signal.SIGINT)).start()
+    previous = signal.signal(signal.SIGINT, signal.default_int_handler)
+    result = icadb("sql", "SELECT sum(hash(range)) FROM range(1000000000000)", "-w", demo)
+    signal.signal(signal.SIGINT, previous)
+    assert result.exit_code == 1 and "Aborted" in result.stderr
+
+
+def test_a_full_gpu_and_a_user_without_a_name_get_no_traceback(demo, icadb, monkeypatch):
+    monkeypatch.setattr("getpass.getuser", Mock(side_effect=KeyError("uid not found")))
+    monkeypatch.setattr("icadb.analysis.job.Job.load", Mock(side_effect=torch.OutOfMemoryError("CUDA")))
+    assert "--device cpu" in icadb("ica", "--fit", "other", "-w", demo).stderr
+
+
+def test_import_icadb_is_enough_to_find_the_functions():
+    script = (
+        "import icadb; icadb.Warehouse, icadb.Lens, icadb.queries.top, icadb.reports.write_report; print(dir(icadb))"
+    )
+    assert "interventions" in subprocess.check_output([sys.executable, "-c", script], text=True)
 
 
 def test_every_command_and_option_has_help():

@@ -22,8 +22,9 @@ from icadb.warehouse.manifest import Dataset
 _OWN_MACROS = Path(__file__).with_name("own_connection.sql")
 # Statements that look names up at run time, and so need every view.
 _INTROSPECTION = re.compile(r"\b(show|pragma|export|query|query_table|information_schema|duckdb_\w+)\b")
-_OPENING = re.compile(r"(?:\s|--.*|/\*[\s\S]*?\*/)*(?:create\s+(?:or\s+replace\s+)?(temp))?")
-_CHANGES_A_TABLE = {"INSERT", "UPDATE", "DELETE", "MERGE_INTO", "ALTER", "DROP"}
+_COMMENT = re.compile(r"--.*|/\*[\s\S]*?\*/")
+_CREATES = re.compile(r"create\s+(?!(or\s+replace\s+)?temp|secret)")
+_CHANGES = re.compile(r"(alter|comment|drop|truncate|copy\s+\S+\s+from)\b")
 
 
 class Session:
@@ -88,22 +89,24 @@ class Session:
     def _run(
         self, statement: duckdb.Statement, parameters: dict[str, Any] | None, attachment: ExitStack
     ) -> duckdb.DuckDBPyRelation | None:
-        text = statement.query.lower()
-        opening = _OPENING.match(text)
-        assert opening
-        if statement.type.name == "CREATE" and not opening[1]:
+        text = _COMMENT.sub("", statement.query).strip().lower()
+        changes = statement.type.name in ("INSERT", "UPDATE", "DELETE", "MERGE_INTO") or bool(_CHANGES.match(text))
+        if _CREATES.match(text):
             self._attach(attachment, "icadb_file", read_only=False)
-        elif _INTROSPECTION.search(text) and not self._attach_for_listing(attachment):
-            self._catalog.define_all()
-        elif not _INTROSPECTION.search(text):
-            for name, bracket in re.findall(r"(\w+)(\(?)", text):
+        elif changes or not _INTROSPECTION.search(text):
+            for name, bracket in re.findall(r"(\w+)(\(?)", statement.query.lower()):
                 self._catalog.define(name, called=bool(bracket))
-            with suppress(duckdb.CatalogException):
-                if statement.type.name != "DROP":  # IF EXISTS would hide that it missed
-                    return self._connection.sql(statement, params=parameters)
-            # The name that is unknown here may be the user's own.
-            changes = statement.type.name in _CHANGES_A_TABLE or bool(re.match(r"copy\s+\S+\s+from\b|comment\b", text))
-            self._attach(attachment, "icadb_file" if changes else "memory,icadb_file", read_only=not changes)
+            try:
+                # IF EXISTS would hide that the name is not here, but may be in the user's file.
+                strict = re.sub(r"\bif\s+exists\b", "", text) if text.startswith("drop") else statement
+                return self._connection.sql(strict, params=parameters)
+            except duckdb.CatalogException as unknown:
+                try:
+                    self._attach(attachment, "icadb_file" if changes else "memory,icadb_file", read_only=not changes)
+                except WarehouseError as error:
+                    raise WarehouseError(f"{str(unknown).splitlines()[0]} {error}") from unknown
+        elif not self._attach_for_listing(attachment):
+            self._catalog.define_all()
         return self._connection.sql(statement, params=parameters)
 
     def _attach_for_listing(self, attachment: ExitStack) -> bool:
@@ -116,17 +119,16 @@ class Session:
 
     def _attach(self, attachment: ExitStack, search_path: str, read_only: bool) -> None:
         file = self._layout.catalog
-        if read_only and not file.exists():
-            return
+        if not file.exists():
+            if read_only:
+                return
+            raise WarehouseError(f"There is no {file} to keep your own tables in. CREATE TEMP TABLE needs no file.")
         try:
-            if not file.exists():
-                raise duckdb.IOException("it does not exist")
             self._connection.execute(f"ATTACH {quote(str(file))} AS icadb_file {'(READ_ONLY)' * read_only}")
         except duckdb.Error as error:
-            wish = "This query has a name that is not icadb's" if read_only else "Your own tables are kept on disk"
             raise WarehouseError(
-                f"{wish}, but {file} cannot be opened. If a shell has it open, run the query there or close it; "
-                f"CREATE TEMP TABLE needs no file. ({error})"
+                f"Your own tables are in {file}, which cannot be opened. If a shell has it open, run the query there "
+                f"or close it; CREATE TEMP TABLE needs no file. ({error})"
             ) from error
         attachment.callback(self._connection.execute, "RESET search_path; DETACH icadb_file")
         self._connection.execute(f"SET search_path = '{search_path}'")
