@@ -12,7 +12,7 @@ import torch
 from numpy.typing import NDArray
 
 from icadb.analysis.fitting.decomposition import Decomposition, Settings, independent_components, stability_of
-from icadb.analysis.fitting.solver import contrast
+from icadb.analysis.fitting.logcosh import contrast
 from icadb.analysis.fitting.whitening import principal_axes
 from icadb.analysis.job import Job, as_tensor, random_rows
 from icadb.analysis.measuring.layer_tables import LayerWords, layer_tables, survey_baseline
@@ -178,7 +178,7 @@ def _summary(found: Decomposition, scores: Rows, settings: Settings, layer: int,
         "passes": found.solution.passes,
         "seconds": seconds,
         "device": "cpu" if settings.solver == "sklearn" else scores.device.type,
-        "precision": "bf16" if settings.uses_bfloat16(scores.device) else "fp32",
+        "precision": "bf16" if settings.uses_bfloat16(scores.device, scores.width) else "fp32",
         "scores_kept": settings.scores,
         "versions": json.dumps(library_versions("scipy", "scikit-learn")),
         "mean": found.principal.mean.tolist(),
@@ -190,7 +190,7 @@ def _how_it_went(axes: FoundAxes, on_disk: bool) -> str:
     row = axes.summary.row(0, named=True)
     why = "as asked" if axes.settings["components"] else "the rank" if row["n_axes"] == row["rank"] else "words // 50"
     stable = "" if axes.stability is None else f", {(axes.stability >= UNSTABLE_BELOW).sum()} stable"
-    ending = "converged" if row["convergence"] == "converged" else "stopped at the step limit"
+    ending = "converged" if row["convergence"] == "converged" else "weak axes still moving"
     return (
         f"Layer {row['layer']}: {row['n_axes']} axes ({why}){stable}, contrast {row['contrast']:.2f}, {ending}, "
         f"{row['seconds']:.1f} s{', from disk' if on_disk else ''}."

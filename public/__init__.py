@@ -3,13 +3,15 @@
 icadb.ingest         text or vectors into a warehouse: ingest, explain
 icadb.analysis       axes: ica, apply, validate, decompose_array
 icadb.interventions  what an axis does to the model's output: steer, ablate, why
-icadb.queries        questions, answered as Polars frames: top, word, trace, probe, compare
+icadb.queries        questions, answered as Polars frames: top, word, trace, probe, compare, export_fit
 icadb.reports        Altair charts and HTML pages
 icadb.Warehouse      an open warehouse: sql, lens
 """
 
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
+
+from icadb.common.threads import shorten_spinning
 
 if TYPE_CHECKING:
     from icadb import analysis, ingest, interventions, queries, reports
@@ -20,6 +22,8 @@ if TYPE_CHECKING:
 __all__ = ["IcadbError", "Lens", "Warehouse", "analysis", "ingest", "interventions", "queries", "reports"]
 
 _CLASSES = {"IcadbError": "common.errors", "Lens": "lens", "Warehouse": "warehouse"}
+
+shorten_spinning()  # before torch or NumPy read the environment
 
 
 def __getattr__(name: str) -> Any:

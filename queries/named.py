@@ -1,6 +1,5 @@
 """The named queries of the sql folder as functions that check their arguments."""
 
-import unicodedata
 from typing import Any
 
 import polars as pl
@@ -10,7 +9,7 @@ from icadb.common.languages import language_tag, match_language
 from icadb.common.layers import format_layers
 from icadb.common.progress import note
 from icadb.common.sizes import format_size
-from icadb.common.spelling import search_key
+from icadb.queries.word_search import nearest_word
 from icadb.warehouse import Location, Warehouse, open_warehouse
 from icadb.warehouse.checks import require_known_fit
 from icadb.warehouse.manifest import TOP_WORDS
@@ -68,28 +67,7 @@ def word(warehouse: Location, word: str, lang: str | None = None, n: int = 3) ->
         raise InputError(f"The corpus has no language {lang!r}. It has {', '.join(langs)}.")
     query = "FROM word_axes($word, in_lang := $lang, n := $n)"
     found = store.sql(query, word=word, lang=tag, n=n)
-    return found if len(found) else store.sql(query, word=_nearest_word(store, word, tag), lang=tag, n=n)
-
-
-def _nearest_word(store: Warehouse, term: str, lang: str | None) -> str:
-    """As on the page: the longest word that lies within the term and covers half of it, as 日曜 does 日曜日."""
-    key = search_key(term)
-    written = store.sql("SELECT DISTINCT word FROM words WHERE lang = coalesce($lang, lang) ORDER BY word", lang=lang)
-    within = {part: word for word in written["word"] if (part := search_key(word)) in key and 2 * len(part) >= len(key)}
-    if not within:
-        where = f"the corpus's {lang} text" if lang else "the corpus"
-        raise InputError(f"The word {term!r} is not in {where}. `icadb explain` scores new text.")
-    best = min(within, key=lambda part: (-len(part), key.index(part)))
-    if best != key:
-        if not any(map(_is_caseless_letter, key)):
-            raise InputError(f"The word {term!r} is not in the corpus, but {within[best]!r} is.")
-        note(f"No word is {term!r}; showing {within[best]!r}.")
-    return str(within[best])
-
-
-def _is_caseless_letter(character: str) -> bool:
-    """Scripts without letter case include those whose word boundaries a user cannot know."""
-    return unicodedata.category(character) == "Lo"
+    return found if len(found) else store.sql(query, word=nearest_word(store, word, tag), lang=tag, n=n)
 
 
 def info(warehouse: Location) -> dict[str, Any]:
