@@ -8,7 +8,9 @@ class FreeTextCommand(click.Command):
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         options = {name: p for p in self.get_params(ctx) if isinstance(p, click.Option) for name in p.opts}
-        ours, free, rest = [], [], iter(args)
+        ours: list[str] = []
+        free: list[str] = []
+        rest = iter(args)
         for argument in rest:
             name = argument.partition("=")[0] if argument.startswith("--") else argument
             if argument == "--":

@@ -148,7 +148,7 @@ def test_redirected_output_is_utf8_in_any_code_page(demo):
 def test_ctrl_c_ends_a_query_without_a_traceback(demo, icadb):
     threading.Timer(0.5, os.kill, (os.getpid(), signal.SIGINT)).start()
     previous = signal.signal(signal.SIGINT, signal.default_int_handler)
-    result = icadb("sql", "SELECT sum(hash(range)) FROM range(1000000000000)", "-w", demo)
+    result = icadb("sql", "SELECT sum(hash(a.range + b.range)) FROM range(200000) AS a, range(200000) AS b", "-w", demo)
     signal.signal(signal.SIGINT, previous)
     assert result.exit_code == 1 and "Aborted" in result.stderr
 

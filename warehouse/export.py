@@ -26,7 +26,7 @@ def write_export(store: Warehouse, folder: Path, scores: pl.DataFrame, sentences
         frame = stored.frame(part, table)
         if table == "layers":
             return frame.with_columns(scores_kept=pl.lit("heatmap"))
-        return frame if sentences else _without_sentences(table, frame, provenance["langs"])
+        return frame if sentences else _without_sentences(table, frame, store.provenance["langs"])
 
     with writing(folder, "export", create=True) as writer:
         writer.prepare()

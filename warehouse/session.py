@@ -84,6 +84,7 @@ class Session:
                 attachment.close()
                 given = {name: parameters[name] for name in statement.named_parameters if name in parameters}
                 result = self._run(statement, given or None, attachment)
+            attachment.callback(self._connection.interrupt)  # after Ctrl-C, its threads would go on
             yield result
 
     def _run(

@@ -96,8 +96,8 @@ class Warehouse:
             self._checked_manifest()
             raise InputError(str(error).removeprefix("Invalid Input Error: ")) from error
         except RuntimeError as error:
-            if isinstance(error.__cause__, KeyboardInterrupt):  # DuckDB's word for Ctrl-C
-                raise error.__cause__ from None
+            if str(error) == "Query interrupted":  # how DuckDB passes Ctrl-C on
+                raise KeyboardInterrupt from None
             raise
 
     def snapshot(self) -> "Snapshot":
