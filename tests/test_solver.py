@@ -9,7 +9,7 @@ from scipy.stats import skew
 from sklearn.decomposition import FastICA
 
 from icadb.analysis import Settings, decompose_array
-from icadb.analysis.fitting import decomposition, solver
+from icadb.analysis.fitting import decomposition, polishing
 from icadb.analysis.fitting.logcosh import contrast, slope_at
 from icadb.analysis.fitting.rotations import turn
 from icadb.analysis.fitting.whitening import principal_axes
@@ -181,8 +181,8 @@ def test_a_turn_is_the_matrix_exponential_and_a_huge_one_is_cut_down():
 
 
 def test_a_fit_that_has_not_arrived_says_so(monkeypatch):
-    monkeypatch.setattr(solver, "_MOST_WEAK_STEPS", 5)
-    monkeypatch.setattr(solver, "_MOST_POLISHING_STEPS", 10)
+    monkeypatch.setattr(polishing, "_MOST_WEAK_STEPS", 5)
+    monkeypatch.setattr(polishing, "_MOST_POLISHING_STEPS", 10)
     sources, vectors = mixture(["student"], 104, 10000)
     fit = decompose_array(vectors)
     assert matched_correlations(sources, fit.scores).mean() < 0.9
