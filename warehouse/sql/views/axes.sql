@@ -1,4 +1,4 @@
--- One row per axis. "Top" means its 100 highest occurrences; docs/method.md defines the measures.
+-- One row per axis. "Top" means its 100 highest occurrences; docs/measures.md defines the measures.
 CREATE OR REPLACE MACRO axes(fit) AS TABLE
 WITH joined AS (
     -- What icadb validate found rests on more starts than the fit's own grade.
