@@ -11,9 +11,10 @@ from icadb.common.cells import UNSTABLE_NOTE, as_text, numeric_columns, unstable
 if TYPE_CHECKING:
     import polars as pl
 
-__all__ = ["FORMATS", "as_text", "binary_stdout", "print_frame", "print_table"]
+__all__ = ["FORMATS", "READABLE_FORMATS", "as_text", "binary_stdout", "print_frame", "print_table"]
 
 FORMATS = ("table", "csv", "json", "parquet", "latex", "markdown")
+READABLE_FORMATS = ("table", "latex", "markdown")  # for people, who want fewer columns than programs do
 
 
 def print_frame(frame: "pl.DataFrame", format: str = "table") -> None:

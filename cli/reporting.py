@@ -5,10 +5,10 @@ from typing import TYPE_CHECKING
 import click
 
 from icadb.cli import options
-from icadb.cli.printing import print_frame
+from icadb.cli.printing import READABLE_FORMATS, as_text, print_frame
 
 if TYPE_CHECKING:
-    from icadb.warehouse import Warehouse
+    from icadb.warehouse import Location, Warehouse
 
 
 def print_summary(store: "Warehouse") -> None:
@@ -23,7 +23,9 @@ def print_summary(store: "Warehouse") -> None:
     click.echo()
     print_frame(queries.layer_summary(store))
     click.echo()
-    print_frame(store.sql("SELECT layer, axis, skew, kind, name FROM axes WHERE axis <= 3 ORDER BY layer, axis"))
+    print_frame(
+        store.sql("SELECT layer, axis, stability, skew, kind, name FROM axes WHERE axis <= 3 ORDER BY layer, axis")
+    )
 
 
 @click.command()
@@ -31,16 +33,29 @@ def print_summary(store: "Warehouse") -> None:
 @options.html
 @options.html_out
 @click.option("--no-sentences", is_flag=True, help="Leave the corpus's sentences out of the HTML.")
+@click.option(
+    "--against",
+    metavar="DIR",
+    multiple=True,
+    help="Draw this run's curves too, such as an untrained control's; implies --html.",
+)
 @options.memory_limit
-def report(warehouse: str, html: bool, out: str | None, no_sentences: bool, memory_limit: str | None) -> None:
+def report(
+    warehouse: "Location",
+    html: bool,
+    out: str | None,
+    no_sentences: bool,
+    against: tuple[str, ...],
+    memory_limit: str | None,
+) -> None:
     """Sum up the result in the terminal, or write it as one HTML file (icadb-report.html)."""
     from icadb.warehouse import Warehouse
 
     store = Warehouse(warehouse, memory_limit=memory_limit)
-    if html or out:
+    if html or out or against:
         from icadb import reports
 
-        click.echo(reports.write_report(store, out or options.REPORT, sentences=not no_sentences))
+        click.echo(reports.write_report(store, out or options.REPORT, sentences=not no_sentences, against=against))
     else:
         print_summary(store)
 
@@ -59,7 +74,7 @@ def report(warehouse: str, html: bool, out: str | None, no_sentences: bool, memo
 @options.html_out
 def explain(
     text: str,
-    warehouse: str,
+    warehouse: "Location",
     lang: str,
     layers: str,
     words: tuple[str, ...],
@@ -79,7 +94,12 @@ def explain(
 
         click.echo(reports.write_explanation(warehouse, text, found, out or "icadb-explain.html"))
     else:
-        print_frame(found.drop("char_start", "char_end", "rank") if format == "table" else found, format)
+        for_people = found.drop("char_start", "char_end", "rank", "shares_token")
+        print_frame(for_people if format in READABLE_FORMATS else found, format)
+        if format == "table" and (
+            sharing := found.filter("shares_token")["word"].unique(maintain_order=True).to_list()
+        ):
+            click.echo(f"These words share a token with a neighbour: {as_text(' '.join(sharing))}")
 
 
 COMMANDS = [report, explain]

@@ -2,7 +2,9 @@
 
 from icadb.reports.axis_charts import distribution_chart
 from icadb.reports.comparison import comparison_chart, shared_axes_chart, write_comparison
-from icadb.reports.curves import trend_chart
+from icadb.reports.curves import runs_chart, trend_chart
+from icadb.reports.edit_pages import write_attribution, write_steering
+from icadb.reports.evidence_charts import effects_chart, language_pairs_chart, languages_chart
 from icadb.reports.explanation import explanation_chart, write_explanation
 from icadb.reports.explorer import write_report
 from icadb.reports.figures import save_figure
@@ -13,19 +15,25 @@ from icadb.reports.lineage_charts import lifespans_chart, lineages_chart, links_
 __all__ = [
     "comparison_chart",
     "distribution_chart",
+    "effects_chart",
     "explanation_chart",
     "grid_chart",
     "heatmap_chart",
     "kinds_chart",
+    "language_pairs_chart",
+    "languages_chart",
     "lifespans_chart",
     "lineages_chart",
     "links_chart",
+    "runs_chart",
     "save_figure",
     "shared_axes_chart",
     "similarity_chart",
     "skewness_chart",
     "trend_chart",
+    "write_attribution",
     "write_comparison",
     "write_explanation",
     "write_report",
+    "write_steering",
 ]

@@ -7,19 +7,18 @@ import polars as pl
 
 from icadb.common.layers import Layers
 from icadb.queries.comparison import SHARED_CORRELATION, Comparison
-from icadb.reports.curves import curves
+from icadb.reports.curves import curves, measures_drawn
 from icadb.reports.pages import Destination, write_page
 from icadb.reports.shapes import bars
 from icadb.reports.theme import BLUE, Chart, finish
+from icadb.warehouse.tables.measures import MEASURES
 
-_MATCHES_SHOWN = 25
+_MATCHES_SHOWN = 50
 
 
 def comparison_chart(comparison: Comparison, layers: Layers = "all") -> Chart:
-    """Both warehouses' form share and translation score by layer."""
-    names = {"a": f"A: {comparison.names[0]}", "b": f"B: {comparison.names[1]}"}
-    rows = comparison.curves.filter(basis="ica").with_columns(series=pl.col("side").replace(names))
-    return curves(rows, layers, "\n-- Run it in each warehouse.")
+    """Both runs' form and meaning by layer."""
+    return curves(_curve_rows(comparison), layers, several_runs=True)
 
 
 def shared_axes_chart(comparison: Comparison) -> Chart:
@@ -36,9 +35,24 @@ def shared_axes_chart(comparison: Comparison) -> Chart:
 
 def write_comparison(comparison: Comparison, out: Destination) -> Path:
     """Write what `queries.compare` found as one HTML file."""
+    shared = comparison.axes.filter(pl.col("correlation").abs() >= SHARED_CORRELATION)
     pairs = [
-        {**pair, "matches": comparison.axes.filter(layer_a=pair["layer_a"]).head(_MATCHES_SHOWN).to_dicts()}
+        {**pair, "matches": shared.filter(layer_a=pair["layer_a"]).head(_MATCHES_SHOWN).to_dicts()}
         for pair in comparison.layers.to_dicts()
     ]
-    charts = {"comparison": comparison_chart(comparison), "shared": shared_axes_chart(comparison)}
-    return write_page("comparison", out, charts, comparison=comparison, pairs=pairs, threshold=SHARED_CORRELATION)
+    return write_page(
+        "comparison",
+        out,
+        {"comparison": comparison_chart(comparison), "shared": shared_axes_chart(comparison)},
+        comparison=comparison,
+        pairs=pairs,
+        threshold=SHARED_CORRELATION,
+        drawn={panel: MEASURES[name] for panel, name in measures_drawn(_curve_rows(comparison)).items()},
+    )
+
+
+def _curve_rows(comparison: Comparison) -> pl.DataFrame:
+    return pl.concat(
+        comparison.curves.filter(side=side, basis=basis).with_columns(series=pl.lit(f"{side.upper()}: {name}"))
+        for side, name, basis in zip("ab", comparison.names, comparison.bases, strict=True)
+    )

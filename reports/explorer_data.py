@@ -4,11 +4,13 @@ from typing import Any
 
 import polars as pl
 
+from icadb.common.stability import UNSTABLE_BELOW
 from icadb.reports.statements import statement
 from icadb.reports.theme import rounded
 from icadb.warehouse import Warehouse
 
 _LANGUAGE_WORDS_AN_AXIS = 54
+_EFFECTS_AN_AXIS = 7
 _TOP_EXAMPLES = 10
 _TEXT_BYTES = 12_000_000  # about 6 MB once packed
 _PASSAGE_CHARS = 320
@@ -16,36 +18,50 @@ _PASSAGE_STEP = 120
 _CHARS_BEFORE_WORD = 80
 
 
-def explorer_data(store: Warehouse, sentences: bool) -> dict[str, Any]:
+def explorer_data(store: Warehouse, axes: pl.DataFrame, sentences: bool) -> dict[str, Any]:
     """Words appear by their place in a sorted vocabulary, which tells nothing of where they stood."""
-    axes = store.sql(statement("page_axes"))
     examples, passages = _examples(store, sentences)
     lists = {
         "topWords": store.sql(statement("page_top_words")),
         "languageWords": store.sql(statement("page_language_words", most=_LANGUAGE_WORDS_AN_AXIS)),
         "examples": examples,
+        "outputs": store.sql(statement("page_outputs")),
+        "translations": store.sql(statement("page_translations")),
     }
-    vocabulary = pl.concat(rows.select("word", "lang").unique() for rows in lists.values()).unique().sort(pl.all())
-    entries = vocabulary.with_row_index("entry")
-    lists = {
-        name: rows.join(entries, on=["word", "lang"], maintain_order="left").drop("word", "lang")
-        for name, rows in lists.items()
-    }
+    words = [rows.select("word", "lang") for rows in lists.values()]
+    words.append(lists["translations"].select(word="other_word", lang="other_lang"))
+    vocabulary = pl.concat(rows.unique() for rows in words).unique().sort(pl.all())
+    lists = {name: _with_entries(rows, vocabulary) for name, rows in lists.items()}
+    lists["translations"] = _with_entries(lists["translations"], vocabulary, "other_")
     lists["neighbours"] = store.sql(statement("page_neighbours"))
+    lists["effects"] = store.sql(statement("page_effects", most=_EFFECTS_AN_AXIS))
     return {
-        "axes": rounded(axes).to_dict(as_series=False),
+        "axes": _columns(axes),
         "vocabulary": vocabulary.to_dict(as_series=False),
         "passages": passages,
         "lists": {name: _by_axis(rows, axes) for name, rows in lists.items()},
+        "unlinkedLayers": store.dataset.unlinked_layers(),
+        "unstableBelow": UNSTABLE_BELOW,
     }
 
 
+def _with_entries(rows: pl.DataFrame, vocabulary: pl.DataFrame, prefix: str = "") -> pl.DataFrame:
+    """Each word and its language become a place in the vocabulary."""
+    entries = vocabulary.with_row_index("entry").select(pl.all().name.prefix(prefix))
+    key = [f"{prefix}word", f"{prefix}lang"]
+    return rows.join(entries, on=key, maintain_order="left").drop(key)
+
+
 def _by_axis(rows: pl.DataFrame, axes: pl.DataFrame) -> dict[str, Any]:
-    """Rows `starts[i]` up to `starts[i + 1]` belong to the i-th axis. Values are in tenths."""
+    """Rows `starts[i]` up to `starts[i + 1]` belong to the i-th axis. A `value` is in tenths."""
     key = ["layer", "axis"]
     counts = axes.select(key).join(rows.group_by(key).len(), on=key, how="left", maintain_order="left")["len"]
-    columns = rows.drop(key).with_columns((pl.col("value") * 10).round().cast(pl.Int32))
-    return {"starts": [0, *counts.fill_null(0).cum_sum()], "columns": columns.to_dict(as_series=False)}
+    tenths = (pl.col("^value$") * 10).round().cast(pl.Int32)
+    return {"starts": [0, *counts.fill_null(0).cum_sum()], "columns": _columns(rows.drop(key).with_columns(tenths))}
+
+
+def _columns(rows: pl.DataFrame) -> dict[str, list[Any]]:
+    return rounded(rows).to_dict(as_series=False)
 
 
 def _examples(store: Warehouse, sentences: bool) -> tuple[pl.DataFrame, list[str]]:

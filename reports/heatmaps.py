@@ -77,9 +77,11 @@ def choose_axes(
         for axis in (min(axes), max(axes)):
             require_axis(store, layer, axis)
         return sorted(set(axes))
+    if not filtered:
+        return list(range(1, axes + 1))
     if kind is not None and kind not in KIND_COLOURS:
         raise InputError(f"There is no kind {kind!r}. The kinds are {', '.join(KIND_COLOURS)}.")
-    measured = filtered and store.sql(f"SELECT count(stability) FROM axes WHERE layer = {layer:d}").item()
+    measured = store.sql(f"SELECT count(stability) FROM axes WHERE layer = {layer:d}").item()
     if min_stability is not None and not measured:
         raise InputError(f"Layer {layer} has no stability to filter by. Measure it with `icadb validate`.")
     if typical and measured and min_stability is None:

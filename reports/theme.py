@@ -11,11 +11,13 @@ Chart: TypeAlias = alt.Chart | alt.LayerChart | alt.FacetChart
 
 PAPER, INK, MUTED, RULE = "#ffffff", "#1d2733", "#5a6675", "#e4e7eb"
 # The hues are Okabe and Ito's, for colour-blind readers. Each kind also has its own lightness, for greyscale print.
-BLUE, ORANGE, GREEN, PINK, PLUM, GREY = "#0072b2", "#df8f00", "#0a5540", "#c4619b", "#35204f", "#cbd0d7"
+BLUE, ORANGE, GREEN, PINK = "#0072b2", "#df8f00", "#0c6349", "#c4619b"
+RUST, PLUM, GREY = "#7a1f12", "#2c1745", "#cbd0d7"
 KIND_COLOURS = {
     "meaning": BLUE,
     "form": ORANGE,
     "word": "#fbe7a6",
+    "grammar": RUST,
     "language": GREEN,
     "position": PINK,
     "narrow": "#74c0ec",
@@ -31,6 +33,7 @@ DARK = {
     RULE: "#333c48",
     BLUE: "#3d9be0",
     GREEN: "#2bb58a",
+    RUST: "#e0604a",
     PLUM: "#9d7fe0",
     GREY: "#6b7684",
     **dict(zip(BLUES, ["#222b36", "#24557d", "#3b8fc4", "#b5e0ff"], strict=True)),
@@ -67,8 +70,9 @@ class NothingToDraw(InputError):
 def finish(chart: Chart, rows: pl.DataFrame, description: str, sql: str | None = None) -> Chart:
     """Give a chart its look, its rows, and under `usermeta` the SQL that they came from."""
     done = chart.properties(description=description, usermeta={"sql": sql})
-    # Named, so that the page can swap them; as plain values, so that Altair's limit on rows does not apply.
-    done.data = alt.InlineData(name="rows", values=chart_values(rows))
+    # Named, so that the page can swap them; set afterwards, so that Altair neither limits nor validates them.
+    done.data = alt.InlineData(name="rows", values=[])
+    done.data.values = chart_values(rows)
     done.config = _CONFIG
     return done
 

@@ -62,11 +62,13 @@ def in_points(svg):
         ("trend", [], "PCA axes (baseline)"),
         ("kinds", [], "meaning"),
         ("skewness", [], "Skewness"),
+        ("languages", [], "Mean with the other languages"),
+        ("language-pairs", ["--layer", 2], "Score of the pair"),
         ("links", [], "2–3"),
         ("lineages", [], "born"),
         ("lifespans", [], "Last layer"),
         ("similarity", [], "SVCCA"),
-        ("comparison", ["--against"], "B: planted"),
+        ("comparison", ["--against"], "Meaning: aligned score"),
         ("shared-axes", ["--against"], "Shared axes"),
     ],
 )
@@ -152,6 +154,19 @@ def test_a_heatmap_stars_unstable_axes_and_says_so_only_then(fitted, tmp_path):
     assert "*" not in "".join(texts_of(reports.save_figure(reports.heatmap_chart(fitted, 1), tmp_path / "clear.svg")))
 
 
+def test_the_curves_of_any_runs_go_in_one_figure_under_names_that_differ(fitted, writable, figure, tmp_path):
+    pca = analysis.ica(writable, fit="baseline", solver="pca", layers="1-2", components=8)
+    runs = [f"{writable.layout.root}@{fit}" for fit in ("main", "baseline")]
+    result = figure("comparison", tmp_path / "runs.json", "--against", runs[0], "--against", runs[1])
+    assert "from 8 to 16 axes" in result.stderr
+    rows = pl.DataFrame(json.loads((tmp_path / "runs.json").read_text(encoding="utf-8"))["data"]["values"])
+    names = queries.run_names([fitted, *runs])
+    assert rows["series"].unique(maintain_order=True).to_list() == names
+    drawn = rows.filter(series=names[2], measure="aligned_score").sort("layer")["mean"]
+    assert drawn.to_list() == pytest.approx(pca.sql("FROM layers ORDER BY layer")["aligned_score"].to_list(), abs=1e-4)
+    assert set(rows_of(reports.trend_chart(pca))["series"]) == {"PCA axes"}
+
+
 def test_the_last_layer_ends_no_lineage(fitted):
     rows = rows_of(reports.lineages_chart(fitted))
     assert rows["ended"].to_list() == [*rows["born"][1:], 0]
@@ -200,6 +215,7 @@ def test_words_are_never_markup_in_a_notebook_or_an_svg(font_folder, tmp_path):
         ("links", "x.svg", ["--layers", 1], "two or more layers"),
         ("links", "x.svg", ["--layers", "1,3"], "not linked"),
         ("comparison", "x.svg", [], "--against"),
+        ("effects", "x.svg", [], "icadb ablate"),
     ],
 )
 def test_a_mistake_gets_its_fix_and_writes_nothing(figure, tmp_path, name, out, options, message):

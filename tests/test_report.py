@@ -10,7 +10,7 @@ import sys
 import pytest
 from planted import planted_warehouse
 
-from icadb import reports
+from icadb import queries, reports
 from icadb.common.errors import InputError, WarehouseError
 from icadb.reports import explorer_data
 from icadb.warehouse import Warehouse
@@ -24,6 +24,10 @@ def unpacked(path, name):
 def everything_in(path):
     packed = [unpacked(path, name) for name in ("data", "charts")]
     return path.read_text(encoding="utf-8") + json.dumps(packed, ensure_ascii=False)
+
+
+def data_of(store, sentences):
+    return explorer_data.explorer_data(store, queries.axes(store), sentences)
 
 
 def marked_words(data):
@@ -59,7 +63,8 @@ def test_without_sentences_nothing_tells_which_words_stood_together(fitted, repo
     assert not any(opening in left for opening in openings)
     data = unpacked(bare, "data")
     columns = {column for rows in data["lists"].values() for column in rows["columns"]}
-    assert columns == {"entry", "value", "quantile", "neighbour"}
+    of_words = {"entry", "other_entry", "value", "quantile", "count", "direction", "neighbour"}
+    assert columns - set(data["lists"]["effects"]["columns"]) == of_words
     assert data["vocabulary"]["word"] == sorted(data["vocabulary"]["word"])
     assert not re.search(r'"(word_id|sentence_id|char_start)":', left)
 
@@ -75,7 +80,7 @@ def test_no_local_path_is_in_the_file(writable, tmp_path):
 
 def test_long_sentences_become_passages_around_the_word(tmp_path):
     store = planted_warehouse(tmp_path, layers=(1,), n_lines=100, decorate=lambda word: word + "𠮷" * 60)
-    data = explorer_data.explorer_data(store, sentences=True)
+    data = data_of(store, sentences=True)
     words, marked = marked_words(data)
     assert words == marked
     assert max(map(len, data["passages"])) <= 322
@@ -88,7 +93,7 @@ def test_too_much_text_means_fewer_examples_for_every_axis(fitted, report, monke
 
     budget = text_bytes(unpacked(report, "data")) * 2 // 3
     monkeypatch.setattr(explorer_data, "_TEXT_BYTES", budget)
-    data = explorer_data.explorer_data(fitted, sentences=True)
+    data = data_of(fitted, sentences=True)
     assert text_bytes(data) <= budget
     examples = data["lists"]["examples"]
     for start, end in zip(examples["starts"], examples["starts"][1:], strict=False):
@@ -97,9 +102,21 @@ def test_too_much_text_means_fewer_examples_for_every_axis(fitted, report, monke
     assert words == marked
 
 
+def test_the_data_grows_with_the_axes_and_not_with_the_corpus(fitted, report, tmp_path):
+    def bytes_an_axis(store, path):  # of the data alone, since the scripts outweigh a small report's
+        return len(re.search('id="packed-data">(.*?)<', path.read_text(encoding="utf-8"))[1]) / len(queries.axes(store))
+
+    larger = planted_warehouse(tmp_path / "larger", n_lines=2000)
+    small, large = (
+        bytes_an_axis(fitted, report),
+        bytes_an_axis(larger, reports.write_report(larger, tmp_path / "r.html")),
+    )
+    assert large < 1.5 * small and large < 2000  # at which the reference workload's 9,204 axes make 20 MB
+
+
 def test_many_languages_get_fewer_words_each(fitted, monkeypatch):
     monkeypatch.setattr(explorer_data, "_LANGUAGE_WORDS_AN_AXIS", 3)
-    data = explorer_data.explorer_data(fitted, sentences=False)
+    data = data_of(fitted, sentences=False)
     words = data["lists"]["languageWords"]
     first = words["columns"]["entry"][: words["starts"][1]]
     assert sorted(data["vocabulary"]["lang"][entry] for entry in first) == ["en", "fr", "ru"]

@@ -3,12 +3,21 @@ import { unpack } from "icadb/packed.js";
 
 const data = await unpack("packed-data");
 
-export const { lists, openingLayer, sql, unlinkedLayers, vocabulary } = data;
+export const { lists, openingLayer, sql, typicalCells, unlinkedLayers, unstableBelow, vocabulary } = data;
 
 function rowOf(columns, index) {
   const row = {};
   for (const name in columns) row[name] = columns[name][index];
   return row;
+}
+
+export function grouped(rows, key) {
+  const groups = new Map();
+  for (const row of rows) {
+    if (!groups.has(row[key])) groups.set(row[key], []);
+    groups.get(row[key]).push(row);
+  }
+  return groups;
 }
 
 /** Every axis, by layer and number. `next` and `previous` are its matches in the neighbouring layers. */
@@ -23,13 +32,16 @@ for (const axis of axes) {
   if (axis.next) axis.next.previous = axis;
 }
 
-/** An axis's rows of one of `lists`, each with its `word` and `lang` where it has one. */
+/** An axis's rows of one of `lists`. An `entry` brings its `word` and `lang`, and an `other_entry` an `other`. */
 export function listOf(name, axis) {
   const { starts, columns } = lists[name];
   const rows = [];
   for (let index = starts[axis.index]; index < starts[axis.index + 1]; index++) {
     const row = rowOf(columns, index);
-    rows.push({ ...row, ...("entry" in row && rowOf(vocabulary, row.entry)), value: row.value / 10 });
+    if ("entry" in row) Object.assign(row, rowOf(vocabulary, row.entry));
+    if ("other_entry" in row) row.other = rowOf(vocabulary, row.other_entry);
+    if ("value" in row) row.value /= 10;
+    rows.push(row);
   }
   return rows;
 }

@@ -1,10 +1,9 @@
 // An axis's words, alone and in their sentences.
-import { contextOf, listOf } from "icadb/data.js";
+import { contextOf, grouped, listOf } from "icadb/data.js";
 import { byId, element, fill } from "icadb/dom.js";
-import { score, wordOf, wordRun } from "icadb/parts.js";
+import { languageName, score, wordOf, wordRun } from "icadb/parts.js";
 
 const QUANTILE_TITLES = { 0.5: "Median", 0.01: "1st percentile, the other tail" };
-const languageNames = new Intl.DisplayNames("en", { type: "language" });
 
 export function showWords(axis) {
   const chip = (word) => {
@@ -17,12 +16,12 @@ export function showWords(axis) {
   fill(
     byId("language-words"),
     [...byLanguage].map(([lang, words]) => [
-      element("dt", {}, nameOf(lang)),
+      element("dt", {}, languageName(lang)),
       element("dd", {}, wordRun(words.map((word) => element("span", {}, wordOf(word), "\u00a0", score(word.value))))),
     ]),
   );
   const absent = byId("absent-languages").dataset.langs.split(" ").filter((lang) => !byLanguage.has(lang));
-  fill(byId("absent-languages"), absent.length > 0 && `None to show in ${absent.map(nameOf).join(", ")}.`);
+  fill(byId("absent-languages"), absent.length > 0 && `None to show in ${absent.map(languageName).join(", ")}.`);
 }
 
 export function showExamples(axis) {
@@ -50,18 +49,4 @@ function directionOf(text) {
   const letters = text.match(/\p{L}/gu) ?? [];
   const rightToLeft = letters.filter((letter) => /[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]/.test(letter));
   return rightToLeft.length * 2 > letters.length ? "rtl" : "auto";
-}
-
-function nameOf(lang) {
-  try {
-    return languageNames.of(lang);
-  } catch {
-    return lang; // a tag that BCP 47 allows and Intl does not
-  }
-}
-
-function grouped(rows, key) {
-  const groups = new Map();
-  for (const row of rows) groups.set(row[key], [...(groups.get(row[key]) ?? []), row]);
-  return groups;
 }

@@ -1,23 +1,19 @@
 // An axis through the layers: its lineage, and at each end the match that was too weak to extend it.
-import { layers, listOf, unlinkedLayers } from "icadb/data.js";
+import { axes, layers, listOf, unlinkedLayers } from "icadb/data.js";
 import { byId, element, fill } from "icadb/dom.js";
-import { addressOf, decimal, wordOf } from "icadb/parts.js";
+import { addressOf, decimal, unstableBadge, wordOf } from "icadb/parts.js";
 
 export function showLineage(axis) {
-  const members = [axis];
-  while (members[0].continues) members.unshift(members[0].previous);
-  while (members.at(-1).next?.continues) members.push(members.at(-1).next);
-  const [before, after] = [members[0].previous, members.at(-1).next];
-  const steps = [before, ...members, after].filter(Boolean);
-  const boxes = steps.map((step, index) => stepOf(step, axis, !members.includes(step), index === 0));
-  const strip = fill(byId("lineage"), boxes);
+  const members = axes.filter(({ lineage }) => lineage === axis.lineage);
+  const steps = [members[0].previous, ...members, members.at(-1).next].filter(Boolean);
+  const strip = fill(byId("lineage"), steps.map((step, index) => [index > 0 && linkInto(step), boxOf(step, axis)]));
   const current = strip.querySelector("[aria-current]");
   strip.scrollLeft = current.offsetLeft - (strip.clientWidth - current.offsetWidth) / 2;
   fill(
     byId("lineage-summary"),
     span(axis),
-    steps.length > 1 && " r is the correlation with the box before.",
-    (before || after) && " A dashed box is a match below |r| = 0.5.",
+    steps.length > 1 && " Between two boxes stands their correlation.",
+    steps.length > members.length && " A dashed box is a match too weak to belong to the lineage.",
   );
 }
 
@@ -29,10 +25,15 @@ function span({ first_layer: first, last_layer: last }) {
   return `${life}.${cut ? " It may be cut short: some layers are not linked yet." : ""}`;
 }
 
-function stepOf(step, axis, weak, first) {
+function linkInto({ previous, lineage }) {
+  const strength = previous.lineage === lineage ? "link" : "link weak";
+  return element("li", { class: strength }, decimal(previous.next_correlation));
+}
+
+function boxOf(step, axis) {
   const attributes = {
     href: addressOf(step),
-    class: weak && "weak",
+    class: step.lineage !== axis.lineage && "weak",
     title: `Axis ${step.axis}, ${step.kind}: ${step.label ?? step.name}`,
     "data-kind": step.kind,
     "aria-current": step === axis && "true",
@@ -44,7 +45,7 @@ function stepOf(step, axis, weak, first) {
     element("b", {}, `Layer ${step.layer}`),
     listOf("topWords", step).slice(0, 3).map((word) => wordOf(word)),
     element("span", { class: "score" }, step.kind),
-    !first && element("span", { class: "score" }, `r ${decimal(step.previous.next_correlation)}`),
+    unstableBadge(step),
   );
-  return element("li", {}, link);
+  return element("li", { class: "box" }, link);
 }

@@ -12,7 +12,8 @@ cells AS (
     SELECT axis, word_id, value
     FROM icadb_cells(icadb_fit())
     WHERE layer = at_layer
-        AND if(on_axes IS NULL, axis <= n_axes, axis IN on_axes::INTEGER[])
+        AND axis <= coalesce(list_max(on_axes::INTEGER[]), n_axes)  -- a constant bound skips row groups unread
+        AND (on_axes IS NULL OR axis IN (SELECT unnest(on_axes::INTEGER[])))
         AND word_id IN (SELECT word_id FROM chosen)
 )
 SELECT layer, place, word_axis, word, lang, word_id, axis, value, (value - min) / (max - min) AS scaled, stability

@@ -4,16 +4,16 @@ WITH RECURSIVE candidates AS MATERIALIZED (
     SELECT
         axis,
         row_number() OVER (ORDER BY axis) AS turn,
-        list({'word_id': word_id, 'spelling_id': spelling_id} ORDER BY rank) AS ranked
-    FROM top_words
+        list({'word': word, 'lang': lang, 'word_id': word_id, 'spelling_id': spelling_id} ORDER BY rank) AS ranked
+    FROM icadb_table('top_words', icadb_fit())
     JOIN words USING (word_id)
     WHERE layer = at_layer AND if(on_axes IS NULL, axis <= n_axes, axis IN on_axes::INTEGER[])
     GROUP BY axis
 ),
 chosen AS (
-    SELECT 0 AS turn, 0 AS axis, []::INTEGER[] AS word_ids, []::INTEGER[] AS taken
+    SELECT 0 AS turn, axis, ranked[:0] AS fresh, []::INTEGER[] AS taken FROM candidates WHERE candidates.turn = 1
     UNION ALL
-    SELECT turn, axis, [word.word_id FOR word IN fresh], taken || [word.spelling_id FOR word IN fresh]
+    SELECT turn, axis, fresh, taken || [word.spelling_id FOR word IN fresh]
     FROM (
         SELECT
             candidates.turn,
@@ -25,9 +25,8 @@ chosen AS (
     )
 ),
 listed AS (
-    SELECT axis, unnest(word_ids) AS word_id, generate_subscripts(word_ids, 1) AS rank FROM chosen
+    SELECT axis, unnest(fresh, recursive := true), generate_subscripts(fresh, 1) AS rank FROM chosen
 )
 SELECT row_number() OVER (ORDER BY axis, rank) AS place, axis AS word_axis, word, lang, word_id
 FROM listed
-JOIN words USING (word_id)
 ORDER BY place;
