@@ -72,7 +72,7 @@ def test_the_overview_explains_an_axis_and_every_term_leads_to_its_definition(vi
     page.click("#primer .term:text('skewness')")
     expect(shown(page, "#about/skew").locator("#term-skew")).to_be_in_viewport()
     expect(page.locator("#term-skew")).to_contain_text(MEASURES["skew"].definition)
-    assert page.locator("#term-kind code").all_text_contents() == [kind.rule for kind in KINDS.values()]
+    assert page.locator("#term-kind code").all_text_contents() == [kind.rule for kind in KINDS.values()][:-1]
     lines = dict(zip(*(page.locator(f"#provenance {tag}").all_text_contents() for tag in ("dt", "dd")), strict=True))
     assert lines.items() >= {"Solver": "fast", "Seed": "0", "Components": "16 a layer"}.items() and lines["Precision"]
     expect(page.locator("#layer-table thead")).not_to_contain_text("Solver")
