@@ -72,6 +72,7 @@ function addLinks(name) {
 async function embed(name, rows, width, dark) {
   const spec = fitted({ ...inColours(specs[name], dark), data: { name: "rows", values: rows } }, width, printing);
   const { view } = await vegaEmbed(placeOf(name), spec, { actions: false, renderer: "svg" });
+  placeOf(name).classList.toggle("dark", dark);
   let pointer;
   view.addEventListener("pointerdown", (event) => (pointer = event.pointerType));
   view.addEventListener("click", (event, item) => {
