@@ -101,7 +101,8 @@ def heatmap_rows(store: Warehouse, axes_by_layer: dict[int, list[int]], n_words:
     sql = parts[0] if len(parts) == 1 else "\nUNION ALL\n".join(f"({part})" for part in parts)
     star = pl.when(pl.col("stability") < UNSTABLE_BELOW).then(pl.lit("*")).otherwise(pl.lit(""))
     column = pl.col("axis").rank("dense").over("layer")
-    return store.sql(sql).with_columns(column=column, heading=pl.col("axis").cast(pl.String) + star), sql
+    rows = pl.concat(store.sql(part) for part in parts)  # DuckDB takes half as long again for their union
+    return rows.with_columns(column=column, heading=pl.col("axis").cast(pl.String) + star), sql
 
 
 def _footnote() -> alt.Title:
