@@ -1,7 +1,9 @@
 """Form and meaning by layer, for one run or for several."""
 
+from collections import Counter
 from collections.abc import Sequence
 from itertools import cycle
+from typing import Any
 
 import altair as alt
 import polars as pl
@@ -18,6 +20,8 @@ from icadb.warehouse.tables.measures import MEASURES
 # For each panel, its measure and the one that stands in where a run was measured before that existed.
 _PANELS = {"Spelling": ("spelling_share", "form_share"), "Meaning": ("aligned_score", "translation_score")}
 _BASELINE = "PCA axes (baseline)"
+# What sets a run apart comes last in its name, so a long name is broken and not cut.
+_WRAPPED_LABEL = "length(datum.label) > 44 ? split(datum.label, ', ') : datum.label"
 # Lists of unlike length, so that a style repeats late. Dashes and shapes tell series apart in greyscale.
 _COLOURS = [BLUE, ORANGE, GREEN, PINK, PLUM]
 _DASHES = [[1, 0], [6, 3], [2, 2], [9, 2, 2, 2]]
@@ -45,10 +49,11 @@ def run_cautions(runs: Sequence[Location]) -> list[str]:
 
 
 def measures_drawn(rows: pl.DataFrame) -> dict[str, str]:
-    """Each panel's measure: the newer one if every curve has it, since a panel must not mix two."""
-    counts = dict(rows.group_by("measure").len().rows())
-    best = {panel: max(measures, key=lambda measure: counts.get(measure, 0)) for panel, measures in _PANELS.items()}
-    return {panel: measure for panel, measure in best.items() if measure in counts}
+    """Each panel's measure. The older ones are drawn if any run has only those, since a panel must not mix two."""
+    counts = Counter(rows["measure"])
+    outdated = counts["spelling_share"] < counts["form_share"]
+    best = {panel: newer if counts[newer] and not outdated else older for panel, (newer, older) in _PANELS.items()}
+    return {panel: measure for panel, measure in best.items() if counts[measure]}
 
 
 def curves(rows: pl.DataFrame, layers: Layers, several_runs: bool) -> Chart:
@@ -69,8 +74,8 @@ def lines(rows: pl.DataFrame, y_title: str) -> alt.LayerChart:
     layers = sorted(set(rows["layer"]))
     series = drawable(rows["series"]).unique(maintain_order=True).to_list()
 
-    def scale(styles: Sequence[object]) -> alt.Scale:
-        return alt.Scale(domain=series, range=[style for style, _ in zip(cycle(styles), series)])  # type: ignore[arg-type]
+    def scale(styles: Sequence[Any]) -> alt.Scale:
+        return alt.Scale(domain=series, range=[style for style, _ in zip(cycle(styles), series)])
 
     run_colours = cycle(_COLOURS)
     colours = [MUTED if name == _BASELINE else next(run_colours) for name in series]
@@ -79,7 +84,7 @@ def lines(rows: pl.DataFrame, y_title: str) -> alt.LayerChart:
         .scale(domain=[layers[0] - 0.4, layers[-1] + 0.4], nice=False, zero=False)
         .axis(values=layers, format="d", tickCount=len(layers) + 1),
         alt.Color("series:N", title=None, scale=scale(colours)).legend(
-            direction="vertical", labelLimit=260, symbolOpacity=1, symbolStrokeWidth=0
+            direction="vertical", labelExpr=_WRAPPED_LABEL, labelLimit=270, symbolOpacity=1, symbolStrokeWidth=0
         ),
     )
     interval = base.encode(alt.Y("low:Q", title=y_title), alt.Y2("high"))

@@ -22,7 +22,9 @@ def explanation_chart(frame: pl.DataFrame) -> Chart:
     )
     words = base.transform_aggregate(groupby=["position", "word"], layers="count()")
     words = words.mark_text(align="right", dx=-6, fontSize=13, limit=90).encode(x=alt.value(0), text="word:N")
-    chart = alt.LayerChart(layer=[dots, words.properties(name="words")], width=WIDTH, height=26 * rows["position"].n_unique())
+    chart = alt.LayerChart(
+        layer=[dots, words.properties(name="words")], width=WIDTH, height=26 * rows["position"].n_unique()
+    )
     return finish(chart, rows, "Each word's strongest axis at each layer")
 
 

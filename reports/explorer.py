@@ -36,14 +36,15 @@ def write_report(
     """
     store = open_warehouse(warehouse)
     layers = store.require_fitted()
+    others = [open_warehouse(run) for run in against]
     facts = store.provenance
     sentences = sentences and facts.get("has_sentences", True) and not facts.get("sentences_left_out")
     axes = store.sql(statement("page_axes"))
     summary = store.sql(statement("page_layers"), least=UNSTABLE_BELOW)
-    drawn = measures_drawn(store.sql("FROM layer_measures"))
+    drawn = measures_drawn(pl.concat(run.sql("FROM layer_measures") for run in [store, *others]))
     # The heatmap opens where meaning peaks or, if that is not measured, at the last layer.
     opening_layer = summary.sort(drawn.get("Meaning", "layer"))["layer"][-1]
-    charts, missing = _charts(store, opening_layer, against)
+    charts, missing = _charts(store, opening_layer, others)
     found = finding(store)
     return write_page(
         "report",
@@ -57,9 +58,9 @@ def write_report(
         facts=facts,
         provenance=provenance_lines(store, summary),
         finding=found,
-        cautions=[*found.cautions, *(run_cautions([store, *against]) if against else [])],
+        cautions=[*found.cautions, *(run_cautions([store, *others]) if others else [])],
         outdated=axes["word_share"].is_null().all(),
-        has_control=any(open_warehouse(run).provenance.get("untrained") for run in against),
+        has_control=any(run.provenance.get("untrained") for run in others),
         drawn=drawn,
         example=store.sql(statement("page_example", layer=opening_layer), least=UNSTABLE_BELOW).row(0, named=True),
         layers=layers,
