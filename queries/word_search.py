@@ -4,17 +4,15 @@ import unicodedata
 
 from icadb.common.errors import InputError
 from icadb.common.progress import note
-from icadb.common.spelling import spelling_of
+from icadb.common.spelling import search_key
 from icadb.warehouse import Warehouse
-
-_APOSTROPHES = str.maketrans(dict.fromkeys("’‘ʼ′´`", "'"))
 
 
 def nearest_word(store: Warehouse, term: str, lang: str | None) -> str:
     """The longest word that lies within the term and covers half of it, as 日曜 does 日曜日."""
-    key = _folded(term)
+    key = search_key(term)
     written = store.sql("SELECT DISTINCT word FROM words WHERE lang = coalesce($lang, lang) ORDER BY word", lang=lang)
-    within = {part: word for word in written["word"] if (part := _folded(word)) in key and 2 * len(part) >= len(key)}
+    within = {part: word for word in written["word"] if (part := search_key(word)) in key and 2 * len(part) >= len(key)}
     if not within:
         where = f"the corpus's {lang} text" if lang else "the corpus"
         raise InputError(f"The word {term!r} is not in {where}. `icadb explain` scores new text.")
@@ -29,7 +27,3 @@ def nearest_word(store: Warehouse, term: str, lang: str | None) -> str:
 def _is_caseless_letter(character: str) -> bool:
     """Scripts without letter case include those whose word boundaries a user cannot know."""
     return unicodedata.category(character) == "Lo"
-
-
-def _folded(word: str) -> str:
-    return spelling_of(unicodedata.normalize("NFKC", word.translate(_APOSTROPHES))).replace("ё", "е")

@@ -1,7 +1,6 @@
 """Named fits stand side by side, travel to other text, and are compared."""
 
 import numpy as np
-import polars as pl
 import pytest
 from planted import planted_warehouse
 from scipy.stats import skew
@@ -10,6 +9,7 @@ from shell import shell_rows
 from icadb import queries, reports
 from icadb.analysis import apply, ica
 from icadb.common.errors import InputError, WarehouseError
+from icadb.ingest import ingest
 from icadb.lens.matching import correlate
 from icadb.warehouse import Warehouse
 from icadb.warehouse.definitions import definitions, is_view
@@ -142,12 +142,15 @@ def test_one_model_is_compared_across_corpora(fitted, tmp_path):
     assert found.n_matched == 0 and "folder other" in found.names[1]
 
 
-def test_two_models_are_compared_on_the_same_words_under_other_ids(fitted, tmp_path):
-    other = planted_warehouse(tmp_path, model="another", langs=("en", "fr"))
-    found = queries.compare(fitted, other, 2)
+def test_two_models_are_compared_on_the_same_words_under_other_ids(tiny, tmp_path):
+    one, other = (
+        ica(ingest(tmp_path / family, "sample", model=tiny(family).folder, sentences=lines, layers=1), components=4)
+        for family, lines in (("bert", 30), ("xlmr", 24))
+    )
+    found = queries.compare(one, other)
     words = "SELECT word_id, lang, line, char_start FROM words JOIN sentences USING (sentence_id, lang)"
-    same = fitted.sql(words).join(other.sql(words), on=["lang", "line", "char_start"])
-    a, b = queries.score_matrix(fitted, 2)[same["word_id"]], queries.score_matrix(other, 2)[same["word_id_right"]]
-    naive = np.corrcoef(a.T, b.T)[found.axes["axis_a"] - 1, found.axes["axis_b"] + 15]
-    assert found.n_matched == 9600 and same.select((pl.col("word_id") != pl.col("word_id_right")).any()).item()
+    same = one.sql(words).join(other.sql(words), on=["lang", "line", "char_start"])
+    assert found.n_matched == len(same) and (same["word_id"] != same["word_id_right"]).mean() > 0.9
+    a, b = queries.score_matrix(one, 1)[same["word_id"]], queries.score_matrix(other, 1)[same["word_id_right"]]
+    naive = np.corrcoef(a.T, b.T)[found.axes["axis_a"] - 1, found.axes["axis_b"] + 3]
     np.testing.assert_allclose(found.axes["correlation"], naive, atol=1e-3)
