@@ -18,7 +18,7 @@ from icadb.warehouse import Location, Warehouse, open_warehouse
 from icadb.warehouse.tables.measures import MEASURES
 
 # For each panel, its measure and the one that stands in where a run was measured before that existed.
-_PANELS = {"Spelling": ("spelling_share", "form_share"), "Meaning": ("aligned_score", "translation_score")}
+_PANELS = {"Form": ("spelling_share", "form_share"), "Meaning": ("aligned_score", "translation_score")}
 _BASELINE = "PCA axes (baseline)"
 # What sets a run apart comes last in its name, so a long name is broken and not cut.
 _WRAPPED_LABEL = "length(datum.label) > 44 ? split(datum.label, ', ') : datum.label"

@@ -46,6 +46,7 @@ def write_report(
     opening_layer = summary.sort(drawn.get("Meaning", "layer"))["layer"][-1]
     charts, missing = _charts(store, opening_layer, others)
     found = finding(store)
+    unlike = run_cautions([store, *others]) if others else []
     return write_page(
         "report",
         out,
@@ -58,7 +59,7 @@ def write_report(
         facts=facts,
         provenance=provenance_lines(store, summary),
         finding=found,
-        cautions=[*found.cautions, *(run_cautions([store, *others]) if others else [])],
+        cautions=[*found.cautions, *(f"Beside the other runs: {caution}" for caution in unlike)],
         outdated=axes["word_share"].is_null().all(),
         has_control=any(run.provenance.get("untrained") for run in others),
         drawn=drawn,

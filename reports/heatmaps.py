@@ -35,7 +35,7 @@ def heatmap_chart(
     store = open_warehouse(warehouse)
     chosen = choose_axes(store, layer, axes, typical, kind, min_stability)
     rows, sql = heatmap_rows(store, {layer: chosen}, n_words)
-    chart = _cells(column=36, row=19, font_size=13).properties(title=_footnote())
+    chart = _cells(column=36, row=19, font_size=13, word_width=110, x_title="Axis").properties(title=_footnote())
     return finish(chart, rows, "Heatmap of top words on a layer's axes", sql)
 
 
@@ -53,10 +53,13 @@ def grid_chart(
     store = open_warehouse(warehouse)
     chosen = {layer: choose_axes(store, layer, axes, typical, kind, min_stability) for layer in fitted(store, layers)}
     rows, sql = heatmap_rows(store, chosen, n_words)
-    panel = alt.Facet("layer:O").header(labelExpr="'Layer ' + datum.value", labelAnchor="end", labelPadding=4)
-    chart = _cells(column=26, row=13, font_size=SMALLEST_TEXT)
-    grid = chart.facet(panel, columns=4, data=alt.NamedData("rows"), spacing=12).properties(title=_footnote())
-    return finish(grid.resolve_axis(x="independent"), rows, "Heatmaps of top words, one for each layer", sql)
+    panel = alt.Facet("layer:O").header(
+        labelExpr="'Axes of layer ' + datum.value", labelAnchor="end", labelPadding=3, labelFontSize=12
+    )
+    # Tight enough for the paper's twelve layers to fit one page.
+    chart = _cells(column=26, row=11.25, font_size=SMALLEST_TEXT, word_width=74, x_title=None)
+    grid = chart.facet(panel, columns=4, data=alt.NamedData("rows"), spacing=6).properties(title=_footnote())
+    return finish(grid, rows, "Heatmaps of top words, one for each layer", sql)
 
 
 def choose_axes(
@@ -114,9 +117,9 @@ def _footnote() -> alt.Title:
     )
 
 
-def _cells(column: int, row: int, font_size: int) -> alt.LayerChart:
+def _cells(column: int, row: float, font_size: int, word_width: int, x_title: str | None) -> alt.LayerChart:
     """Rows and columns are numbered and their labels are text marks, so no word is ever a scale's key."""
-    x = alt.X("column:O", title="Axis").axis(labels=False, titlePadding=font_size + 10)
+    x = alt.X("column:O", title=x_title).axis(labels=False, titlePadding=font_size + 8)
     rows = alt.Chart().encode(alt.Y("place:O", axis=None))
     shade = alt.Color("scaled:Q", title="Scaled score").scale(domain=[0, 1], range=BLUES, interpolate="lab")
     cells = rows.mark_rect(stroke=PAPER, strokeWidth=1, invalid="show").encode(
@@ -125,9 +128,9 @@ def _cells(column: int, row: int, font_size: int) -> alt.LayerChart:
         tooltip=["word:N", "lang:N", "axis:O", alt.Tooltip("value:Q", title="score", format=".1f")],
     )
     labels = rows.transform_filter("datum.column === 1")
-    words = labels.mark_text(align="right", dx=-6, fontSize=font_size, limit=font_size * 8.5)
-    langs = labels.mark_text(align="left", dx=5, fontSize=SMALLEST_TEXT, color=MUTED)
-    headings = alt.Chart().transform_filter("datum.place === 1").mark_text(baseline="top", dy=5, fontSize=font_size)
+    words = labels.mark_text(align="right", dx=-4, fontSize=font_size, limit=word_width)
+    langs = labels.mark_text(align="left", dx=3, fontSize=SMALLEST_TEXT, color=MUTED)
+    headings = alt.Chart().transform_filter("datum.place === 1").mark_text(baseline="top", dy=3, fontSize=font_size)
     layers = [
         cells,
         words.encode(x=alt.value(0), text="word:N").properties(name="words"),

@@ -4,7 +4,7 @@ import altair as alt
 
 from icadb.reports.theme import BLUES, HEIGHT, INK, PAPER, SMALLEST_TEXT, WIDTH
 
-_DARK_FROM = 0.72  # of the colour scale
+_DARK_FROM = 0.66  # of the colour scale
 
 
 def bars(count: int) -> alt.Chart:

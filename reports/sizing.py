@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable
 from copy import deepcopy
+from functools import cache
 from typing import Any
 
 from icadb.common.errors import InputError
@@ -15,7 +16,7 @@ WIDTHS = {"column": 218, "page": 453}  # in points: the 7.7 cm and 16 cm of ACL'
 POINTS_A_PIXEL = 2 / 3  # which sets the theme's smallest text at 7.3 points
 
 _MOST_POINTS = 2000
-_NARROWEST_PANEL, _NARROWEST_CELL, _WIDEST_CELL = 190, 24, 44  # in pixels
+_NARROWEST_PANEL, _WIDEST_CELL, _DIGIT_WIDTH = 190, 44, 7  # in pixels
 _MARGIN = 1
 
 
@@ -33,23 +34,29 @@ def laid_out(spec: Spec, width: Width | None, measure: Callable[[Spec], float]) 
     """The spec for that width, and the width in points. `measure` draws a spec and gives its width in pixels."""
     panel = spec.get("spec", spec)
     n_cells = max((row.get("column", 1) for row in _rows(spec)), default=1) if _has_cells(panel) else 0
-    narrowest = n_cells * _NARROWEST_CELL or _NARROWEST_PANEL
-    widest = n_cells * _WIDEST_CELL or math.inf
-    least = math.ceil(measure(_resized(spec, 1, narrowest, n_cells)) * POINTS_A_PIXEL)
+    digits = max([2, *(len(row.get("heading", "")) for row in _rows(spec))])
+    narrowest = n_cells * digits * _DIGIT_WIDTH or _NARROWEST_PANEL
+
+    @cache
+    def width_with(columns: int, panel_width: float) -> float:
+        return measure(_resized(spec, columns, panel_width, n_cells))
+
+    one_panel = width_with(1, narrowest)
+    least = math.ceil(one_panel * POINTS_A_PIXEL)
     points = _default_width(spec, least) if width is None else points_of(width)
     if points < least:
         raise InputError(
             f"With text of 7 points this figure needs a width of {least} points, and {points:g} are given. "
             "Give it more, or show fewer axes."
         )
-    pixels = points / POINTS_A_PIXEL
+    pixels = max(one_panel, points / POINTS_A_PIXEL)  # they may differ by rounding
     n_panels = len({row[spec["facet"]["field"]] for row in _rows(spec)}) if "facet" in spec else 1
-    columns = min(n_panels, int(pixels // narrowest))
-    while columns > 1 and measure(_resized(spec, columns, narrowest, n_cells)) > pixels:
+    columns = min(n_panels, math.ceil(pixels / one_panel))
+    while (spare := pixels - width_with(columns, narrowest)) < 0:
         columns -= 1
-    # Legends and labels take room of their own, so the panels' width is found by trial.
-    trial = min(widest, pixels / columns)
-    while (excess := measure(_resized(spec, columns, trial, n_cells)) - pixels) > 0 and trial > narrowest:
+    # A legend may have been wider than the narrowest panel, so a curve's panel starts too wide and shrinks.
+    trial = min(n_cells * _WIDEST_CELL, narrowest + spare / columns) if n_cells else max(narrowest, pixels / columns)
+    while (excess := width_with(columns, trial) - pixels) > 0:
         trial = max(narrowest, trial - math.ceil(excess / columns))
     margin = _MARGIN - excess / 2  # the width is exact, so that LaTeX has nothing to scale
     padding = {"left": margin, "right": margin, "top": _MARGIN, "bottom": _MARGIN}

@@ -57,7 +57,7 @@ def in_points(svg):
     ("name", "options", "text"),
     [
         ("heatmap", ["--layer", 2], "Scaled score"),
-        ("grid", [], "Layer 3"),
+        ("grid", [], "Axes of layer 3"),
         ("distribution", ["--layer", 2, "--axis", 1], "Words"),
         ("trend", [], "PCA axes (baseline)"),
         ("kinds", [], "meaning"),
@@ -203,7 +203,7 @@ def test_words_are_never_markup_in_a_notebook_or_an_svg(font_folder, tmp_path):
         ("trend", "x.svg", ["--layers", 9], "Layer 9 is out of range"),
         ("trend", "x.svg", ["--words", 3], "--words does not apply"),
         ("trend", "x.svg", ["--width", "wide"], "column, page, or a number"),
-        ("heatmap", "x.svg", ["--layer", 1, "--axes", 16, "--width", "column"], "needs a width of"),
+        ("heatmap", "x.svg", ["--layer", 1, "--axes", 16, "--width", 150], "needs a width of"),
         ("heatmap", "x.svg", ["--layer", 1, "--kind", "verb"], "The kinds are"),
         ("heatmap", "x.svg", ["--layer", 1, "--kind", "outlier"], "Loosen the filter"),
         ("heatmap", "x.svg", ["--layer", 1, "--axis", 2, "--typical"], "Leave out either"),

@@ -31,7 +31,7 @@ def test_it_opens_on_the_finding_and_the_heatmap_follows_the_layer(visit, store,
     expect(page.locator("#headline")).to_have_text(queries.finding(store).headline)
     expect(page.locator("[data-chart=trend] svg")).to_contain_text("PCA axes (baseline)")
     expect(page.locator("[data-chart=pairs] .mark-rect.role-mark path")).to_have_count(6, timeout=20_000)
-    expect(page.locator("[data-chart=grid] svg")).to_contain_text("Layer 3", timeout=20_000)
+    expect(page.locator("[data-chart=grid] svg")).to_contain_text("Axes of layer 3", timeout=20_000)
     page.click("#layer-picker [data-layer='1']")
     labels = heatmap_links(shown(page, "#overview/1"), "words").all_text_contents()
     words = queries.heatmap(store, 1).filter(axis=1)["word"]

@@ -5,7 +5,7 @@ const AXIS_WIDTH = 52;
 const PADDING = 12;
 const NARROWEST_PANEL = 340;
 const WIDEST_PANEL = 680;
-const HEATMAP_LABELS_WIDTH = 130;
+const HEATMAP_LABELS_WIDTH = 115;
 
 const darkColours = new Map(Object.entries(JSON.parse(byId("dark-colours").textContent)));
 
