@@ -12,6 +12,7 @@ from icadb.warehouse.misalignment import describe_misalignment
 _FEW_WORDS = 20_000
 _FEW_LINES = 30
 _MANY_DROPPED, _MOST_DROPPED = 0.1, 0.5  # shares of a language's words
+_UNSHARED, _SHARED = 0.1, 0.3  # scores of language pairs
 _ALIKE_AXES, _ALIKE_WORDS = 0.9, 0.5  # the smallest over the largest
 
 
@@ -48,22 +49,23 @@ def comparability(*sides: tuple[Warehouse, Sequence[int]]) -> Comparability:
 def cautions(store: Warehouse) -> list[str]:
     """What weakens the measures of this warehouse's fit."""
     misaligned = describe_misalignment(store.sql("FROM misaligned_lines"))
-    return [*misaligned, *_corpus_cautions(store), *_language_cautions(store), *_fit_cautions(store)]
+    return [*misaligned, *_corpus_cautions(store), *_language_cautions(store), *_unshared(store), *_fit_cautions(store)]
 
 
 def usable_languages(store: Warehouse) -> list[str]:
     """The languages that kept most of their words, and have enough translated lines to measure meaning."""
-    usable = _languages(store).filter(pl.col("dropped") < _MOST_DROPPED, pl.col("translated") >= _FEW_LINES)
+    usable = _languages(store).filter(pl.col("dropped") < _MOST_DROPPED, ~pl.col("has_few_lines"))
     return usable["lang"].to_list()
 
 
 def _languages(store: Warehouse) -> pl.DataFrame:
-    """Each language's share of `dropped` words, and its number of `translated` lines."""
+    """Each language's share of `dropped` words, and its number of `translated` lines and whether that is too few."""
     sentences = store.sql(
         "SELECT lang, line, count(*) AS n FROM words JOIN sentences USING (sentence_id, lang) GROUP BY ALL"
     )
     kept = sentences.group_by("lang").agg(pl.sum("n"))
     translated = sentences.filter(pl.len().over("line") > 1).group_by("lang").len("translated")
+    lines_are_known = store.provenance["parallel"] and not store.provenance.get("sentences_left_out")
     lost = store.provenance["dropped_words"]
     return (
         pl.DataFrame({"lang": list(lost), "lost": list(lost.values())}, {"lang": pl.String, "lost": pl.Int64})
@@ -71,6 +73,7 @@ def _languages(store: Warehouse) -> pl.DataFrame:
         .join(translated, on="lang", how="left")
         .fill_null(0)
         .select("lang", "translated", dropped=pl.col("lost") / (pl.col("lost") + pl.col("n")).clip(1))
+        .with_columns(has_few_lines=(pl.col("translated") < _FEW_LINES) & lines_are_known)
         .sort("lang")
     )
 
@@ -86,12 +89,23 @@ def _corpus_cautions(store: Warehouse) -> list[str]:
 
 def _language_cautions(store: Warehouse) -> list[str]:
     found = []
-    for lang, translated, dropped in _languages(store).rows():
+    for lang, translated, dropped, has_few_lines in _languages(store).rows():
         if dropped >= _MANY_DROPPED:
             found.append(f"{lang} lost {dropped:.0%} of its words for lack of a token; the measures hold for the rest.")
-        elif store.provenance["parallel"] and translated < _FEW_LINES:
+        elif has_few_lines:
             found.append(f"{lang} has only {translated} translated lines, so the finding says little about it.")
     return found
+
+
+def _unshared(store: Warehouse) -> list[str]:
+    """The languages that share next to nothing with any other, where others do."""
+    best = store.sql("SELECT lang, max(score) AS score FROM language_pairs GROUP BY lang ORDER BY lang")
+    apart = best.filter(pl.col("score") < _UNSHARED, pl.max("score") >= _SHARED)
+    return [
+        f"{lang} shares almost no axes with the other languages, which lowers the measures of meaning. Either the "
+        "model does not know it, or its text does not translate theirs."
+        for lang in apart["lang"]
+    ]
 
 
 def _fit_cautions(store: Warehouse) -> list[str]:

@@ -71,3 +71,9 @@ def test_a_language_with_two_lines_is_named_and_carries_no_verdict(tmp_path, lan
     found = queries.finding(ica(warehouse, solver="pca"))
     assert any(caution.startswith("fr has only 2 translated lines") for caution in found.cautions)
     assert ("Meaning cannot be measured" in found.headline) == (len(langs) == 2)
+
+
+def test_an_export_without_sentences_keeps_the_finding(fitted, tmp_path):
+    queries.export_fit(fitted, tmp_path / "out", sentences=False)
+    exported, original = queries.finding(tmp_path / "out"), queries.finding(fitted)
+    assert (exported.headline, exported.cautions) == (original.headline, original.cautions)

@@ -26,6 +26,11 @@ def shared_lexicon(words):
     return vectors + random.standard_normal(vectors.shape) * np.r_[30, np.full(WIDTH - 1, 0.3)]
 
 
+def with_meanings(words):
+    meanings = words["concept"].to_numpy()[:, None] // 3 == np.arange(8)
+    return np.c_[shared_lexicon(words)[:, 1:] * 0.1, meanings * np.arange(60, 100, 5)]
+
+
 def separate_lexicons(words):
     lexicons = np.random.default_rng(0).standard_normal((9, N_CONCEPTS, WIDTH))
     return lexicons[words["lang"].rank("dense").to_numpy(), words["concept"]]
@@ -74,10 +79,6 @@ def test_misaligned_lines_are_named_and_left_out(tmp_path, capsys, corpus, expec
 
 
 def test_a_slip_does_not_lower_the_measures_of_meaning(tmp_path):
-    def with_meanings(words):
-        meanings = words["concept"].to_numpy()[:, None] // 3 == np.arange(8)
-        return np.c_[shared_lexicon(words)[:, 1:] * 0.1, meanings * np.arange(60, 100, 5)]
-
     whole, slipped = (
         linked(tmp_path / name, with_meanings, orders=orders).sql("SELECT aligned_score, translation_score FROM layers")
         for name, orders in {"whole": {}, "slipped": {"fr": np.r_[IN_ORDER[:30], IN_ORDER[31:]]}}.items()
@@ -111,3 +112,12 @@ def test_with_many_languages_a_sentence_has_few_partners_and_every_pair_meets():
     meetings = pl.Series([a * 27 + b for group in groups for a, _ in group for b, _ in group if a < b]).value_counts()
     assert len(meetings) == 27 * 26 // 2
     assert meetings["count"].min() > 20
+
+
+def test_a_file_of_unrelated_text_is_named_in_the_finding(tmp_path):
+    def unrelated_russian(words):
+        other_text = pl.when(lang="ru").then(pl.col("concept").shuffle(0)).otherwise("concept")
+        return with_meanings(words.with_columns(concept=other_text))
+
+    cautions = queries.finding(linked(tmp_path, unrelated_russian)).cautions
+    assert [caution.split()[0] for caution in cautions if "shares almost no axes" in caution] == ["ru"]
