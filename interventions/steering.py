@@ -19,7 +19,8 @@ from icadb.models.predictor import Batch, Predictor, like_lengths, load_predicto
 from icadb.models.prompts import Question
 from icadb.warehouse import Location, open_warehouse
 
-_BATCH_TOKENS = 512  # the model's own logits are made for every token, at up to 1 MB each
+_BATCH_LOGITS = 50_000_000  # the model's own logits, one for each token and entry of its vocabulary
+_MOST_BATCH_TOKENS = 2048
 _SCHEMA = dict.fromkeys(("text", "original", "edited", "control"), str) | {"effect": float, "effect_control": float}
 
 Row = tuple[str, str, str, str, float, float]
@@ -75,8 +76,9 @@ def steer(
             raise InputError(f"The text has no word {word!r}. Name one of its words, or leave out --word.")
 
     rows: dict[int, Row] = {}
+    batch_tokens = min(_BATCH_LOGITS // len(predictor.prompter.tokenizer.hf), _MOST_BATCH_TOKENS)
     with torch.no_grad(), progress("Steering", len(texts)) as advance:
-        for indices in like_lengths([len(one.prompt.ids) for one in texts], _BATCH_TOKENS):
+        for indices in like_lengths([len(one.prompt.ids) for one in texts], batch_tokens):
             found = _steered(predictor, [texts[index] for index in indices], named.edits, words, seed)
             rows.update(zip(indices, found, strict=True))
             advance(len(indices))
