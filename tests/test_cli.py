@@ -137,7 +137,7 @@ def test_word_finds_what_the_pages_search_finds(demo, icadb):
     assert axes_of(elided.replace("’", "'")) == axes_of(elided.replace("'", "’")) != ""
     assert axes_of("ｂａｎｋ") == axes_of("bank") != ""
     assert axes_of("銀行員") == axes_of("銀行") != ""
-    assert "but 'bank' is" in icadb("word", "bankxy", "-w", demo).stderr
+    assert "not in the corpus" in icadb("word", "bankxy", "-w", demo).stderr
 
 
 def test_redirected_output_is_utf8_in_any_code_page(demo):
