@@ -1,6 +1,7 @@
 """Whether line n of each language translates line n of the others."""
 
 from collections.abc import Iterator
+from itertools import pairwise
 from math import log
 from statistics import StatisticsError, correlation, pstdev
 
@@ -66,18 +67,22 @@ def _counts(files: list[list[Line]]) -> str:
 
 
 def _unrelated_lengths(texts: Texts) -> str | None:
-    """Catch samples of equal size that are not translations."""
-    first, *others = texts
-    for other in others:
+    """Catch samples of equal size that are not translations.
+
+    One related pair is enough, even at its start alone: `icadb ica` then names the lines that are out of place.
+    """
+    langs = list(texts)
+    for lang, other in pairwise([*langs, langs[0]]):
         pairs = [
             (len(line.text), len(translation.text))
-            for lines, translations in zip(texts[first], texts[other], strict=True)
+            for lines, translations in zip(texts[lang], texts[other], strict=True)
             for line, translation in zip(lines, translations, strict=False)
             if line.text and translation.text
         ]
-        if len(pairs) >= _MIN_LINES_TO_CORRELATE and _are_unrelated(pairs):
-            return f"the lines of {first} and {other} are equal in number but unrelated in length"
-    return None
+        start = pairs[:_MIN_LINES_TO_CORRELATE]
+        if len(start) < _MIN_LINES_TO_CORRELATE or not _are_unrelated(pairs) or not _are_unrelated(start):
+            return None
+    return f"the lines of {langs[0]} and {langs[1]} are equal in number but unrelated in length"
 
 
 def _are_unrelated(lengths: list[tuple[int, int]]) -> bool:
