@@ -3,7 +3,7 @@
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
@@ -15,6 +15,7 @@ from icadb.common.progress import Advance
 from icadb.common.sizes import format_size, memory_in_use, memory_limit_bytes, release_freed_memory
 from icadb.interventions.context import needed_context
 from icadb.interventions.losses import Trial, measure_losses
+from icadb.interventions.outputs import moved_tokens
 from icadb.interventions.questions import Targets, ask, corpus_words
 from icadb.lens.edits import Edit
 from icadb.lens.lens import Lens
@@ -24,7 +25,6 @@ from icadb.models.prompts import Question
 from icadb.models.replay import Replayer, load_replayer
 from icadb.warehouse.arrays import Snapshot
 
-OUTPUT_TOKENS = 10
 CONTEXT_WORDS = 5
 FIRING_SHARE = 0.5  # an axis fires in the languages where its trials' mean score is this share of its best one's
 
@@ -32,7 +32,6 @@ _BATCH_TOKENS = {"cuda": 32768, "mps": 4096, "cpu": 1536}
 _FEWEST_BATCH_TOKENS = 256
 _BYTES_A_TOKEN_AND_DIMENSION = 200
 _WORKING_BYTES = 250e6  # the head's tiles, a task's sentences and results, and a shard while trials are chosen
-_AXES_A_PRODUCT = 32
 
 
 class Measured(NamedTuple):
@@ -86,7 +85,7 @@ class Ablation:
         overall = effects.filter(pl.col("lang").is_null()).select("axis", "effect", "effect_control")
         tables = {
             "axis_effects": effects,
-            "axis_outputs": _outputs(replayer, pooled, losses.states),
+            "axis_outputs": moved_tokens(replayer, pooled, losses.states),
             "axis_summaries": axes.to_frame().join(overall, on="axis", how="left").join(context, on="axis", how="left"),
         }
         tables = {name: table.with_columns(layer=layer) for name, table in tables.items()}
@@ -148,28 +147,3 @@ def ablations_and_controls(lens: Lens, trials: pl.DataFrame, questions: Sequence
 
 def _fires(level: pl.Expr, best: pl.Expr) -> pl.Expr:
     return (level >= FIRING_SHARE * best) | (level == best)  # under another corpus's fit, the best may be negative
-
-
-def _outputs(replayer: Replayer, pooled: pl.DataFrame, state_losses: torch.Tensor) -> pl.DataFrame:
-    """The tokens whose logits fall most, and rise most, when the axis is ablated. Logits are linear in the state."""
-    tokenizer = replayer.predictor.prompter.tokenizer.hf
-    by_axis = pooled.group_by("axis").agg("row").sort("axis")
-    rows = []
-    for some in by_axis.iter_slices(_AXES_A_PRODUCT):
-        means = torch.stack([state_losses[trials].mean(0) for trials in some["row"].to_list()])
-        changes = replayer.head.logit_changes(means.to(replayer.predictor.device))[:, : len(tokenizer)]
-        changes[:, [token for token in tokenizer.all_special_ids if token < changes.shape[1]]] = 0
-        for direction in ("promotes", "suppresses"):
-            values, ids = changes.topk(OUTPUT_TOKENS, largest=direction == "promotes")
-            for axis, tokens, amounts in zip(some["axis"], ids.tolist(), values.tolist(), strict=True):
-                rows += [
-                    (axis, direction, rank, _shown_token(tokenizer, token), amount)
-                    for rank, (token, amount) in enumerate(zip(tokens, amounts, strict=True), 1)
-                ]
-    return pl.DataFrame(rows, ["axis", "direction", "rank", "token", "logit_change"], orient="row")
-
-
-def _shown_token(tokenizer: Any, token: int) -> str:
-    """Its text; or, for a blank or a part of a character, its name in the vocabulary."""
-    text = tokenizer.decode([token]).strip()
-    return str(text if text and "\ufffd" not in text else tokenizer.convert_ids_to_tokens(token))

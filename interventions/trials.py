@@ -30,7 +30,7 @@ def choose_trials(stored: Snapshot, words: pl.DataFrame, lens: Lens, axes: Seque
     Columns: axis, lang, sentence_id, position, score, quiet. No axis's trials depend on which others are chosen.
     """
     n_quiet = -(-n // 2)
-    pool = _random_words(words, n_quiet * _QUIET_POOL_A_TRIAL)
+    pool = _random_words(words, stored.n_words, n_quiet * _QUIET_POOL_A_TRIAL)
     if pool.is_empty():
         raise InputError("Every sentence of the corpus is too short or too long for the model. Ingest other text.")
     columns = np.array(axes) - 1
@@ -69,9 +69,9 @@ def _highest_sentences(words: pl.DataFrame, scores: Matrix, axes: Sequence[int],
     )
 
 
-def _random_words(words: pl.DataFrame, n: int) -> pl.DataFrame:
+def _random_words(words: pl.DataFrame, n_in_corpus: int, n: int) -> pl.DataFrame:
     """One word of each of `n` sentences a language, short like the others. `draw` is their random order."""
-    draws = np.random.default_rng(0).random((2, words["word_id"].to_numpy().max(initial=0) + 1))
+    draws = np.random.default_rng(0).random((2, n_in_corpus))
     drawn = words.filter("tried").with_columns(
         place=pl.lit(pl.Series(draws[0])).gather("word_id"), draw=pl.lit(pl.Series(draws[1])).gather("word_id")
     )

@@ -9,6 +9,7 @@ import transformers as tf
 from naive_edits import FAMILIES, framed, naive_ablation, naive_hook, random_lens, site_hooks
 from tiny_models import DEPTH, WIDTH
 
+from icadb.common.device import has_fast_bfloat16
 from icadb.common.errors import InputError
 from icadb.interventions import Edit, editing
 from icadb.interventions.losses import Trial, measure_losses
@@ -166,6 +167,18 @@ def test_replayed_batches_equal_one_hooked_pass_each(built):
         for batch_tokens in (1, 1000):
             assert torch.allclose(measure_losses(replayer, trials, batch_tokens).nats, expected, atol=2e-3)
     assert not any("forward" in vars(block) for block in predictor.stack.blocks)
+
+
+@pytest.mark.skipif(not has_fast_bfloat16(torch.device("cpu")), reason="this processor has no bfloat16")
+@pytest.mark.parametrize("family", ["m2m100", "xlmr", "gpt2"])
+def test_bfloat16_keeps_the_losses(tiny, family):
+    predictor = Predictor(Checkpoint.find(tiny(f"lively {family}").folder), "cpu")
+    edits = [Edit.add(random_lens(1), axis, 3) for axis in range(1, 9)]
+    trials = [Trial(question, edit) for question in questions_of(predictor.prompter) for edit in edits]
+    exact, rounded = (
+        measure_losses(Replayer(predictor, precision), trials, 500).nats for precision in ("fp32", "bf16")
+    )
+    assert 0 < (rounded - exact).norm() < 0.05 * exact.norm()
 
 
 @pytest.mark.parametrize(

@@ -18,6 +18,7 @@ from icadb.analysis import apply, ica
 from icadb.common.errors import InputError, WarehouseError
 from icadb.ingest import ingest
 from icadb.interventions import Edit, ablate, ablation, editing, effects, steer, why
+from icadb.interventions.trials import choose_trials, usable_words
 from icadb.models.predictor import Predictor
 from icadb.warehouse.writer import Writer
 
@@ -331,6 +332,46 @@ def test_context_is_zero_where_the_model_has_seen_none(tiny, tmp_path):
     context = dict(warehouse.sql("SELECT layer, avg(context) FROM axes GROUP BY layer").rows())
     assert context[0] == 0 and context[3] >= 1
     assert warehouse.sql("SELECT count(side_effect) FROM axis_effects").item() == 2 * 2 * N_AXES
+
+
+def test_context_equals_encoding_the_shortened_sentences(copy_of, tiny):
+    built, warehouse = tiny("lively bert"), ablate(copy_of("bert"), layers=2, langs="en")
+    lens = warehouse.lens(2)
+
+    def needed(word, axis):
+        spans = warehouse.sql(f"SELECT char_start, char_end FROM words WHERE sentence_id = {word['sentence_id']}")
+        spans, place = sorted(spans.rows()), word["position"] - 1
+        for width in (0, 1, 2, 4, 8, 16):
+            start, end = spans[max(place - width, 0)][0], spans[min(place + width, len(spans) - 1)][1]
+            inputs = built.tokenizer(word["text"][start:end], return_tensors="pt")
+            own = {inputs.char_to_token(index - start) for index in range(*spans[place])}
+            states = built.model(**inputs, output_hidden_states=True).hidden_states[2][0, list(own)]
+            score = lens.scores(states.detach().numpy())[:, axis - 1].mean()
+            if score >= word["score"] / 2 or (start, end) == (spans[0][0], spans[-1][1]):
+                return width
+        raise AssertionError("The sentence is longer than the widths.")
+
+    for axis, context in warehouse.sql("SELECT axis, context FROM axes WHERE layer = 2").rows():
+        assert context == np.median([needed(word, axis) for word in trial_words(warehouse, axis, False)])
+
+
+def test_the_side_effect_is_the_loss_in_sentences_where_the_axis_is_quiet(ablated, tiny):
+    built, warehouse = tiny("lively xlmr"), ablated("xlmr")
+    stored, lens = warehouse.snapshot(), warehouse.lens(2)
+    trials = choose_trials(stored, usable_words(stored, ["en"], 96, False), lens, range(1, N_AXES + 1), 3)
+    words = warehouse.sql("FROM words JOIN sentences USING (sentence_id, lang)")
+    peaks = warehouse.sql("SELECT axis, sentence_id, max(abs(value)) AS peak FROM scores WHERE layer = 2 GROUP BY ALL")
+    assert peaks["peak"].max() > 3
+    for axis in range(1, N_AXES + 1):
+        quiet, losses = trials.filter("quiet", axis=axis).join(words, on=["sentence_id", "position"]), []
+        assert peaks.filter(pl.col("sentence_id").is_in(quiet["sentence_id"].to_list()), axis=axis)["peak"].max() < 3
+        for word in quiet.rows(named=True):
+            asked, places = naive_question(built, "xlmr", word)
+            with naive_hook(built.model, 2, moving(lens, axis, places)):
+                edited = likelihood(built.model, *asked)
+            losses.append(likelihood(built.model, *asked) - edited)
+        found = warehouse.sql(f"SELECT side_effect FROM axis_effects WHERE lang = 'en' AND axis = {axis}").item()
+        assert found == pytest.approx(np.mean(losses), abs=2e-3)
 
 
 def assert_same_effects(first, second):
