@@ -15,11 +15,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 import targets
+from fit_once import contrast
 from lookups import time_lookups
 from peers import Contest, agreement, equal_quality, race
 from targets import Figures
 from timing import ICADB, Run, print_table, run
 
+from icadb.queries import embedding_matrix
 from icadb.warehouse import Warehouse
 
 XLMR, MBERT = "FacebookAI/xlm-roberta-base", "google-bert/bert-base-multilingual-cased"
@@ -138,6 +140,21 @@ def threads(options: argparse.Namespace) -> Figures:
     return {"idle": idle[default], "idle_best": idle[spinning], "busy": busy[default], "busy_best": min(busy.values())}
 
 
+def consensus(options: argparse.Namespace) -> None:
+    from icadb.analysis import Settings, decompose_array
+    from icadb.lens.matching import correlate, match_axes
+
+    vectors = embedding_matrix(reference_folder(options), LAYER)
+
+    def rows() -> Iterator[tuple[object, ...]]:
+        for starts in (1, 3, 8):
+            first, second = (decompose_array(vectors, Settings(seed=seed, starts=starts)).scores for seed in (0, 1))
+            matches = match_axes(correlate([(first, second)]))
+            yield starts, float((abs(matches.correlations) > 0.9).mean()), contrast(first)
+
+    print_table("Two unrelated runs", ["starts", "share of axes matched above 0.9", "contrast"], rows())
+
+
 def lookups(options: argparse.Namespace) -> None:
     folder, report = reference_folder(options), options.work / "lookups.html"
     run(ICADB, "report", "--out", report, "-w", folder)
@@ -190,7 +207,19 @@ def scale(options: argparse.Namespace) -> None:
 
 SECTIONS = {
     section.__name__: section
-    for section in (pipeline, solver, encoding, two_starts, threads, ablation, validation, lookups, untuned, scale)
+    for section in (
+        pipeline,
+        solver,
+        encoding,
+        two_starts,
+        threads,
+        ablation,
+        validation,
+        consensus,
+        lookups,
+        untuned,
+        scale,
+    )
 }
 
 if __name__ == "__main__":

@@ -4,9 +4,9 @@ import os
 
 # Between two operations a thread spins, by default for 6 to 25 ms, before it sleeps. Beside a busy program it
 # thus holds the core that the thread it waits for needs. Sleeping at once would cost a wake-up at every
-# operation, so spin for about 0.2 ms, which bridges the gap between two of them.
+# operation, so spin for a fraction of a millisecond, which bridges the gap between two of them.
 SHORT_SPINS = {
-    "GOMP_SPINCOUNT": "10000",  # torch's OpenMP on Linux, in loops
+    "GOMP_SPINCOUNT": "5000",  # torch's OpenMP on Linux, in loops
     "OPENBLAS_THREAD_TIMEOUT": "20",  # NumPy's BLAS, as a power of two of cycles
 }
 

@@ -1,5 +1,6 @@
 """Several starts: what they say about an axis, and their consensus."""
 
+import os
 from dataclasses import replace
 
 import numpy as np
@@ -18,6 +19,7 @@ from icadb.analysis.fitting.decomposition import independent_components, stabili
 from icadb.analysis.fitting.solver import Solution
 from icadb.common.errors import InputError
 from icadb.common.stability import UNSTABLE_BELOW
+from icadb.common.threads import shorten_spinning
 from icadb.lens import Lens
 
 N_REAL, N_NOISE = 6, 18
@@ -147,3 +149,10 @@ def test_validation_of_pca_holds_out_text_and_gives_no_stability(tmp_path):
     axes = validate(tmp_path).sql("FROM axes")
     assert axes["stability"].is_null().all()
     assert axes["heldout_match"].median() > 0.95
+
+
+@pytest.mark.parametrize("own", [{"GOMP_SPINCOUNT": "7"}, {"OMP_WAIT_POLICY": "ACTIVE"}])
+def test_a_users_own_thread_settings_win(monkeypatch, own):
+    monkeypatch.setattr(os, "environ", dict(own))
+    shorten_spinning()
+    assert os.environ.get("GOMP_SPINCOUNT") == own.get("GOMP_SPINCOUNT")

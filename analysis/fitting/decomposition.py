@@ -51,7 +51,7 @@ class Settings:
         """The solver's own settings, out of all that a fit records."""
         return cls(**{field.name: stored[field.name] for field in fields(cls) if field.name in stored})
 
-    def uses_bfloat16(self, device: torch.device, n_axes: int = FEW_AXES) -> bool:
+    def uses_bfloat16(self, device: torch.device, n_axes: int) -> bool:
         """With few axes, the products are too small to gain from it."""
         return self.solver == "fast" and self.precision == "auto" and n_axes >= FEW_AXES and has_fast_bfloat16(device)
 

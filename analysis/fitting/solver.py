@@ -8,7 +8,6 @@ from numpy.typing import NDArray
 from torch import Tensor
 
 from icadb.analysis.fitting.annealing import Schedule, anneal, cluster_start
-from icadb.analysis.fitting.logcosh import contrast as contrast
 from icadb.analysis.fitting.logcosh import contrast_of_blocks
 from icadb.analysis.fitting.polishing import polish, separate_weak_axes
 from icadb.analysis.fitting.rotations import exact_rotation
