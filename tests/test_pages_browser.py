@@ -11,6 +11,7 @@ from planted import planted_warehouse
 from playwright.sync_api import expect
 
 from icadb import analysis, ingest, queries, reports
+from icadb.common.stability import UNSTABLE_BELOW
 from icadb.reports import comparison, theme
 
 pytest_plugins = ["browsing"]
@@ -123,6 +124,15 @@ def test_the_control_is_drawn_beside_the_run(visit, fitted, icadb, tmp_path):
     expect(legend).to_have_text([*queries.run_names([fitted, control]), "PCA axes (baseline)"])
     expect(page.locator("#view-overview .term", has_text="untrained control")).to_be_visible()
     expect(page.locator("#view-overview .caution", has_text="from 4 to 16 axes")).to_be_visible()
+
+
+def test_a_layer_without_a_stable_axis_says_so(visit, tmp_path):
+    noise = planted_warehouse(tmp_path / "noise", layers=(1, 2), langs=("en",), n_lines=150, noise=True)
+    assert queries.axes(noise)["stability"].max() < UNSTABLE_BELOW
+    page = visit(reports.write_report(noise, tmp_path / "report.html"), "#overview/1/typical")
+    expect(page.locator("#no-typical")).to_be_visible()
+    page.click("#axes-picker a >> nth=0")
+    expect(page.locator("[data-chart=heatmap] [class*=headings_marks] a")).to_have_text([f"{n}*" for n in range(1, 6)])
 
 
 def test_the_explanation_parts_words_and_sets_two_side_by_side(visit, tab, marked_up, tmp_path):

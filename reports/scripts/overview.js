@@ -21,6 +21,7 @@ export async function showOverview(layer = openingLayer, typical = false) {
   fill(byId("heatmap-layer"), layer);
   fill(byId("leading-axes"), shown.map((axis) => axisSummary(axis, WORDS_SHOWN, skewness(axis))));
   byId("no-typical").hidden = shown.length > 0;
+  byId("heatmap-shown").hidden = shown.length === 0;
   showPickers(layer, typical);
   showSql("heatmap", sql.heatmap, { layer, axes: shown.map(({ axis }) => axis).join(", ") });
   showSql("grid", typical ? sql.typicalGrid : specs.grid.usermeta.sql);
