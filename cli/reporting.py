@@ -30,6 +30,7 @@ def print_summary(store: "Warehouse") -> None:
 
 @click.command()
 @options.warehouse
+@options.output_format
 @options.html
 @options.html_out
 @click.option("--no-sentences", is_flag=True, help="Leave the corpus's sentences out of the HTML.")
@@ -42,13 +43,18 @@ def print_summary(store: "Warehouse") -> None:
 @options.memory_limit
 def report(
     warehouse: "Location",
+    format: str,
     html: bool,
     out: str | None,
     no_sentences: bool,
     against: tuple[str, ...],
     memory_limit: str | None,
 ) -> None:
-    """Sum up the result in the terminal, or write it as one HTML file (icadb-report.html)."""
+    """Sum up the result in the terminal, or write it as one HTML file (icadb-report.html).
+
+    With --format, print only the table of layers.
+    """
+    from icadb import queries
     from icadb.warehouse import Warehouse
 
     store = Warehouse(warehouse, memory_limit=memory_limit)
@@ -56,8 +62,11 @@ def report(
         from icadb import reports
 
         click.echo(reports.write_report(store, out or options.REPORT, sentences=not no_sentences, against=against))
-    else:
+    elif format == "table":
         print_summary(store)
+    else:
+        store.require_fitted()
+        print_frame(queries.layer_summary(store), format)
 
 
 @click.command()

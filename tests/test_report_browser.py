@@ -7,6 +7,7 @@ from browsing import LABEL, MARKUP, UNSTABLE, assert_no_markup, shown, table_row
 from playwright.sync_api import expect
 
 from icadb import queries, reports
+from icadb.common.spelling import search_key
 from icadb.warehouse.tables.measures import KINDS, MEASURES
 
 pytest_plugins = ["browsing"]
@@ -117,6 +118,9 @@ def test_search_folds_spellings_and_finds_pasted_headings(visit, store, report):
     for axis, name in store.sql("SELECT axis, name FROM axes WHERE layer = 2 AND axis < 14 ORDER BY axis").rows():
         assert (2, axis) in found(name) and (2, axis) in found(name.split()[0]), name
     assert found("Layer 3, axis 12 mixed") == [(3, 12)]
+    words = ["Straße", "ΟΔΟΣ", "İstanbul", "ЁЛКА", "е\u0308ж", "ｶﾞｲﾄﾞ", "aujourd´hui", "ﬁn"]
+    folded = page.evaluate("async words => words.map((await import('icadb/search.js')).fold)", words)
+    assert folded == [search_key(word) for word in words]  # as icadb word folds
 
 
 def test_escape_ends_a_search_and_a_search_shows_its_best_rows(visit, report):

@@ -81,3 +81,12 @@ def test_the_ending_of_a_file_chooses_its_format(fitted, tmp_path):
     with pytest.raises(InputError, match="Add a LIMIT"):
         queries.export(fitted, "FROM range(1000000000)", tmp_path / "long.md")
     assert not (tmp_path / "long.md").exists()
+
+
+def test_commands_print_their_tables_for_documents(fitted, icadb, tmp_path):
+    where = ["-w", fitted.layout.root]
+    for command in (["report"], ["top", 1, 1], ["trace", 1, 1], ["sql", "FROM layers"]):
+        assert icadb(*command, *where, "--format", "latex").stdout.startswith(r"\begin{tabular}")
+        assert icadb(*command, *where, "--format", "markdown").stdout.startswith("| ")
+    icadb("sql", "SELECT '5%' AS share", *where, "--out", tmp_path / "table.tex")
+    assert r"5\% \\" in (tmp_path / "table.tex").read_text()
