@@ -77,8 +77,8 @@ def main():
     axes = np.unique(np.linspace(1, lens.n_axes, options.axes).astype(int)).tolist()
     words = usable_words(stored, list(targets), prompter.tokenizer.window, prompter.kind == "causal")
     rows = choose_trials(stored, words, lens, axes, 3)
-    job = Ablation(stored, checkpoint, targets, "cpu", precision, None)
-    replayer, batch_tokens = job.load()
+    job = Ablation(stored, checkpoint, targets, "cpu", precision).within(None, no_progress)
+    replayer, batch_tokens = job.replayer(), job.batch_tokens
     predictor = replayer.predictor
     _, seconds = timed(job.measure, options.layer, rows, no_progress)
     ours = seconds / (len(rows) + (~rows["quiet"]).sum())

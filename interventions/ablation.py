@@ -76,8 +76,8 @@ def ablate(
             note("These axes are already measured.")
             return Warehouse(writer.layout)
         try:
-            job = Ablation(stored, checkpoint, targets, device, products, limit)
-            list(run_tasks("Loading the model", [job.try_model], scheduler))
+            unsized = Ablation(stored, checkpoint, targets, device, products)
+            [job] = run_tasks("Loading the model", [partial(unsized.within, limit)], scheduler)
             usable = usable_words(stored, list(targets), prompter.tokenizer.window, prompter.kind == "causal")
             trials = {}
             with progress("Finding where the axes fire", len(todo)) as advance:

@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -28,7 +28,7 @@ from icadb.warehouse.arrays import Snapshot
 CONTEXT_WORDS = 5
 FIRING_SHARE = 0.5  # an axis fires in the languages where its trials' mean score is this share of its best one's
 
-_BATCH_TOKENS = {"cuda": 32768, "mps": 4096, "cpu": 1536}
+_BATCH_TOKENS = {"cuda": 16384, "cpu": 1536}
 _FEWEST_BATCH_TOKENS = 256
 _BYTES_A_TOKEN_AND_DIMENSION = 200
 _WORKING_BYTES = 250e6  # the head's tiles, a task's sentences and results, and a shard while trials are chosen
@@ -47,16 +47,31 @@ class Ablation:
     targets: Targets
     device: str
     precision: str
-    memory_limit: int | None
+    batch_tokens: int = _FEWEST_BATCH_TOKENS
 
-    def try_model(self, advance: Advance) -> None:
-        """Refuse a model that has no head or does not fit, before any other work."""
-        self.load()
+    def replayer(self) -> Replayer:
+        return load_replayer(load_predictor(self.checkpoint, self.device), self.precision)
+
+    def within(self, memory_limit: int | None, advance: Advance) -> "Ablation":
+        """Load the model before any other work, and settle how many tokens a batch may have."""
+        predictor = self.replayer().predictor
+        release_freed_memory()
+        a_token = _BYTES_A_TOKEN_AND_DIMENSION * predictor.stack.width
+        fixed = memory_in_use() + _WORKING_BYTES
+        room = int((memory_limit_bytes(memory_limit) - fixed) / a_token)
+        if room < _FEWEST_BATCH_TOKENS:
+            raise InputError(
+                f"The whole model and one batch need about {format_size(fixed + _FEWEST_BATCH_TOKENS * a_token)} "
+                "of memory. Raise --memory-limit."
+            )
         advance(1)
+        wanted = _BATCH_TOKENS.get(predictor.device.type, 4096)
+        return replace(self, batch_tokens=wanted if predictor.device.type == "cuda" else min(room, wanted))
 
     @torch.no_grad()
     def measure(self, layer: int, trials: pl.DataFrame, advance: Advance) -> Measured:
-        replayer, batch_tokens = self.load()
+        release_freed_memory()
+        replayer, batch_tokens = self.replayer(), self.batch_tokens
         started = time.monotonic()
         predictor, lens, axes = replayer.predictor, self.stored.lens(layer), trials["axis"].unique().sort()
         words = corpus_words(self.stored, predictor.prompter, trials)
@@ -117,21 +132,6 @@ class Ablation:
             .drop("error")
             .sort(keys)
         )
-
-    def load(self) -> tuple[Replayer, int]:
-        """The model, and how many tokens a batch may have within the memory limit."""
-        replayer = load_replayer(load_predictor(self.checkpoint, self.device), self.precision)
-        release_freed_memory()
-        a_token = _BYTES_A_TOKEN_AND_DIMENSION * replayer.predictor.stack.width
-        fixed = memory_in_use() + _WORKING_BYTES
-        room = int((memory_limit_bytes(self.memory_limit) - fixed) / a_token)
-        if room < _FEWEST_BATCH_TOKENS:
-            raise InputError(
-                f"The whole model and one batch need about {format_size(fixed + _FEWEST_BATCH_TOKENS * a_token)} "
-                "of memory. Raise --memory-limit."
-            )
-        device = replayer.predictor.device.type
-        return replayer, min(room, _BATCH_TOKENS[device]) if device == "cpu" else _BATCH_TOKENS.get(device, 4096)
 
 
 def ablations_and_controls(lens: Lens, trials: pl.DataFrame, questions: Sequence[Question]) -> list[Trial]:
