@@ -30,6 +30,7 @@ class AxisOrder:
 
 
 def order_by_skewness(scores: Rows) -> AxisOrder:
+    """Step 4: each axis points at its heavy tail, and the most skewed comes first."""
     given = keep_order(scores)
     flipped = given.skew < 0
     pointed = replace(

@@ -60,13 +60,13 @@ class Encoder:
         def pool(bags: _Bags, layer: int, states: torch.Tensor) -> None:
             if layer not in sums:
                 sums[layer] = torch.zeros(first_rows[-1], states.shape[-1])
-            sums[layer].index_add_(0, bags.rows, bags.pool(states))
+            sums[layer].index_add_(0, bags.rows, bags.average_tokens(states))
 
         # A warehouse begun on other hardware may ask for bf16 where it would be emulated, and very slow.
         lowered = precision == "bf16" and has_fast_bfloat16(self.device)
         with self._products.running(bfloat16=lowered):
             for batch in _batches(rows, _BATCH_TOKENS.get(self.device.type, 4096)):
-                self._forward(batch, partial(pool, _Bags(batch, self.device)))
+                self._encode_tokens(batch, partial(pool, _Bags(batch, self.device)))
                 advance(len(batch) / len(rows))
         vectors = {layer: sums[layer].numpy() for layer in self._layers}
         for layer, matrix in vectors.items():
@@ -116,7 +116,8 @@ class Encoder:
             cause = str(error).strip().partition("\n")[0]
             raise InputError(f"{self._name} does not run on text alone ({cause}). Use a text model.") from error
 
-    def _forward(self, batch: list[Window], collect: Callable[[int, torch.Tensor], None]) -> None:
+    def _encode_tokens(self, batch: list[Window], collect: Callable[[int, torch.Tensor], None]) -> None:
+        """Step 1 of the paper: run the sentences, and give `collect` each layer's token vectors."""
         ids = torch.full((len(batch), len(batch[0].ids)), self.tokenizer.pad_id)
         mask = torch.zeros_like(ids)
         for row, window in enumerate(batch):
@@ -177,7 +178,8 @@ class _Bags:
             torch.from_numpy(array).to(device) for array in (tokens[order], offsets, weights[order])
         )
 
-    def pool(self, states: torch.Tensor) -> torch.Tensor:
+    def average_tokens(self, states: torch.Tensor) -> torch.Tensor:
+        """Step 2 of the paper: a word's vector is the mean of its tokens' vectors."""
         table = states[:, : self._width].flatten(0, 1).float()  # Longformer pads further, to whole windows
         return torch.nn.functional.embedding_bag(
             self._tokens, table, self._offsets, mode="sum", per_sample_weights=self._weights

@@ -50,7 +50,7 @@ def trace(warehouse: Location, layer: int, axis: int) -> pl.DataFrame:
 
 
 def heatmap(warehouse: Location, layer: int, n_axes: int = 5, n_words: int = 5) -> pl.DataFrame:
-    """The cells of the paper's heatmap: the leading axes' top words on each of those axes."""
+    """Step 5 of the paper, its heatmap: the leading axes' top words on each of those axes."""
     _require_stored_words(n_words)
     store = open_warehouse(warehouse)
     store.require_fitted(layer)

@@ -9,7 +9,6 @@ from numpy.typing import NDArray
 
 # Below this score an axis shows no feature; from the second, the feature describes it well enough to name it.
 SHOWN_FROM = 0.3
-NAMES_FROM = 0.8
 
 _FEWEST_WORDS = 10  # a rarer tag is not considered
 
