@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-# Below this score an axis shows no feature; from the second, the feature describes it well enough to name it.
+# Below this score an axis shows no feature.
 SHOWN_FROM = 0.3
 
 _FEWEST_WORDS = 10  # a rarer tag is not considered
