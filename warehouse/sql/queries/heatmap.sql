@@ -6,7 +6,7 @@ WITH chosen AS MATERIALIZED (
 shown AS (
     SELECT layer, axis, min, max, stability
     FROM axes
-    WHERE layer = at_layer AND if(on_axes IS NULL, axis <= n_axes, axis IN on_axes::INTEGER[])
+    WHERE layer = at_layer AND coalesce(axis IN on_axes::INTEGER[], axis <= n_axes)
 ),
 cells AS (
     SELECT axis, word_id, value

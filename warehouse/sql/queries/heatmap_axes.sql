@@ -14,5 +14,5 @@ claims AS (
 )
 SELECT axis
 FROM claims
-QUALIFY row_number() OVER (ORDER BY if(typical, claim, 0) DESC, axis) <= n_axes
+QUALIFY row_number() OVER (ORDER BY CASE WHEN typical THEN claim ELSE 0 END DESC, axis) <= n_axes
 ORDER BY axis;

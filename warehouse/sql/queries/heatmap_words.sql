@@ -7,7 +7,7 @@ WITH RECURSIVE candidates AS MATERIALIZED (
         list({'word': word, 'lang': lang, 'word_id': word_id, 'spelling_id': spelling_id} ORDER BY rank) AS ranked
     FROM icadb_table('top_words', icadb_fit())
     JOIN words USING (word_id)
-    WHERE layer = at_layer AND if(on_axes IS NULL, axis <= n_axes, axis IN on_axes::INTEGER[])
+    WHERE layer = at_layer AND coalesce(axis IN on_axes::INTEGER[], axis <= n_axes)
     GROUP BY axis
 ),
 chosen AS (
