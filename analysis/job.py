@@ -48,9 +48,8 @@ class Job:
         return self.stored.words()["lang"].is_in(langs).to_numpy()
 
     def fitted_words(self, layer: int) -> NDArray[np.bool_]:
-        """The words on which the layer's axes were fitted; for applied axes, all."""
-        settings = self.stored.dataset.of_kind("fit")[layer].settings
-        return self.words_in(None if settings["source"] else settings["langs"])
+        """The words on which the layer's axes were fitted."""
+        return self.words_in(self.stored.dataset.of_kind("fit")[layer].settings["langs"])
 
     def load(self, layer: int, row_of_word: NDArray[np.int64], space: Workspace) -> Rows:
         """The layer's vectors, each word in its row. A word whose row is -1 is left out."""

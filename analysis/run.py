@@ -25,6 +25,7 @@ from icadb.warehouse.arrays import Snapshot
 from icadb.warehouse.checks import current_dataset, require_fitted
 from icadb.warehouse.draft import Draft
 from icadb.warehouse.locations import locate
+from icadb.warehouse.manifest import fitting_method
 from icadb.warehouse.score_files import BYTES_PER_SCORE
 from icadb.warehouse.writer import Writer, writing
 
@@ -63,7 +64,8 @@ def ica(
         wanted = asdict(settings) | {"langs": _chosen_langs(langs, dataset.provenance["langs"]), "source": None}
         todo = _layers_to_fit(writer, job, dict.fromkeys(chosen, wanted), overwrite)
         if todo:
-            n_fitted = int(job.words_in(wanted["langs"]).sum())
+            if not (n_fitted := int(job.words_in(wanted["langs"]).sum())):
+                raise InputError("The model's tokenizer kept no word of these --langs. Choose others.")
             _require_space(
                 writer, job, len(todo) * settings.n_axes(min(stored.dimension, n_fitted - 1), n_fitted), scores
             )
@@ -93,6 +95,8 @@ def apply(
     """
     Settings(scores=scores)  # checks the choice
     origin = open_warehouse(source)
+    if not origin.dataset.fit_names:
+        raise InputError(f"The source, {origin.layout.root}, has no axes to apply. Run `icadb ica` on it first.")
     with writing(locate(warehouse, fit), "apply") as writer:
         job = _job(writer, device, memory_limit)
         provenance = job.stored.dataset.provenance
@@ -130,6 +134,11 @@ def validate(
         job = _job(writer, device, memory_limit)
         dataset = job.stored.dataset
         chosen = choose_layers(layers, require_fitted(dataset), "the warehouse has fitted")
+        if any(dataset.of_kind("fit")[layer].settings["source"] for layer in chosen):
+            raise InputError(
+                "These axes were applied, so they can be validated only where they were fitted. To see whether this "
+                "corpus has them too, fit it under another --fit and use `icadb compare`."
+            )
         done = writer.intact(dataset, "validation", chosen)
         todo = [layer for layer in chosen if layer not in done or done[layer].settings["restarts"] != restarts]
         lines = job.stored.sentences()["line"].gather(job.stored.words()["sentence_id"])
@@ -160,6 +169,7 @@ def _chosen_langs(langs: str | Sequence[str] | None, available: list[str]) -> li
 
 
 def _layers_to_fit(writer: Writer, job: Job, wanted: dict[int, StoredSettings], overwrite: bool) -> list[int]:
+    _require_one_method(job, wanted)
     done = []
     for layer, part in writer.intact(job.stored.dataset, "fit", wanted).items():
         differences = _differences(part.settings, wanted[layer])
@@ -173,6 +183,17 @@ def _layers_to_fit(writer: Writer, job: Job, wanted: dict[int, StoredSettings], 
     if done:
         note(f"Already fitted with these settings: layers {format_layers(done)}.")
     return [layer for layer in wanted if layer not in done]
+
+
+def _require_one_method(job: Job, wanted: dict[int, StoredSettings]) -> None:
+    """A fit's layers are read as one curve, so they must not differ in how their axes came about."""
+    new = fitting_method(next(iter(wanted.values())))
+    for layer, part in job.stored.dataset.of_kind("fit").items():
+        if layer not in wanted and (old := fitting_method(part.settings)) != new:
+            raise WarehouseError(
+                f"Layer {layer} of this fit has {old}, and this command would add {new}. Add --fit NAME to keep "
+                "them apart, or refit every layer with --overwrite."
+            )
 
 
 def _differences(stored: StoredSettings, wanted: StoredSettings) -> list[str]:

@@ -13,9 +13,12 @@ if TYPE_CHECKING:
 
 def print_summary(store: "Warehouse") -> None:
     from icadb import queries
+    from icadb.warehouse.manifest import fitting_method
 
     found, facts = queries.finding(store), store.provenance
-    click.echo(f"{store.title} on {facts['corpus']}: {facts['n_words']:,} words in {', '.join(facts['langs'])}\n")
+    click.echo(f"{store.title} on {facts['corpus']}: {facts['n_words']:,} words in {', '.join(facts['langs'])}")
+    method = fitting_method(store.dataset.of_kind("fit")[store.fitted_layers[0]].settings)
+    click.echo(as_text(f"Fit {store.fit}: {method}") + "\n")
     click.secho(found.headline, bold=True)
     click.echo(click.wrap_text(" ".join(found.details)))
     for caution in found.cautions:

@@ -91,22 +91,26 @@ class NamedEdits:
 
     def _highest_for(self, word: str) -> int:
         """The axis on which the word's occurrences score highest, taken together."""
-        words = self._store.snapshot().words()
+        stored = self._store.snapshot()
+        if not stored.keeps_all_scores(self._layer):
+            raise InputError(
+                f"{word!r} is no axis number and no label. A word can stand for an axis only where every score is "
+                "kept, so not in an export or with --scores tails. `icadb explain` shows a word's axes."
+            )
+        words = stored.words()
         spellings = [one for one in words["word"].unique().drop_nulls() if spelling_of(one) == spelling_of(word)]
         found = words.filter(pl.col("word").is_in(spellings))
         in_lang = found.filter(lang=self._lang)
         ids = (in_lang if len(in_lang) else found)["word_id"].to_list()
         if ids:
-            for view in ("stored_scores", "top_words"):  # an export keeps few scores
-                query = (
-                    f"SELECT axis, word_id, value FROM {view} WHERE layer = $layer AND word_id BETWEEN $low AND $high"
-                )
-                scores = self._store.sql(query, layer=self._layer, low=min(ids), high=max(ids))
-                totals = scores.filter(pl.col("word_id").is_in(ids)).group_by("axis").agg(pl.col("value").sum())
-                if len(totals := totals.filter(pl.col("value") > 0)):
-                    return int(totals.sort("value", "axis")["axis"][-1])
+            query = (
+                "SELECT axis, word_id, value FROM stored_scores WHERE layer = $layer AND word_id BETWEEN $low AND $high"
+            )
+            scores = self._store.sql(query, layer=self._layer, low=min(ids), high=max(ids))
+            totals = scores.filter(pl.col("word_id").is_in(ids)).group_by("axis").agg(pl.col("value").sum())
+            return int(totals.sort("value", "axis")["axis"][-1])
         raise InputError(
-            f"{word!r} is no axis number, no label, and no word that has a score in this warehouse. "
+            f"{word!r} is no axis number, no label, and no word of the corpus. "
             "Find an axis with `icadb word` or `icadb explain`."
         )
 

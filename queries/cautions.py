@@ -7,6 +7,7 @@ import polars as pl
 
 from icadb.common.layers import format_layers
 from icadb.warehouse import Warehouse
+from icadb.warehouse.manifest import fitting_method
 from icadb.warehouse.misalignment import describe_misalignment
 
 _FEW_WORDS = 20_000
@@ -31,11 +32,14 @@ def comparability(*sides: tuple[Warehouse, Sequence[int]]) -> Comparability:
     }
     n_words = [store.provenance["n_words"] for store, _ in sides]
     langs = sorted({", ".join(store.provenance["langs"]) for store, _ in sides})
+    methods = sorted(
+        {fitting_method(store.dataset.of_kind("fit")[layer].settings) for store, layers in sides for layer in layers}
+    )
     differences = []
     if min(n_axes) < _ALIKE_AXES * max(n_axes):
         differences.append(
             f"The layers have from {min(n_axes)} to {max(n_axes)} axes, and the number of axes alone moves every "
-            f"measure. Fit them alike, with `icadb ica --components {min(n_axes)} --overwrite`."
+            f"measure. Fit them alike, with --components {min(n_axes)}."
         )
     if min(n_words) < _ALIKE_WORDS * max(n_words):
         differences.append(
@@ -43,6 +47,10 @@ def comparability(*sides: tuple[Warehouse, Sequence[int]]) -> Comparability:
         )
     if len(langs) > 1:
         differences.append(f"The languages differ ({' against '.join(langs)}), and that alone moves every measure.")
+    if len(methods) > 1:
+        differences.append(
+            f"The axes came about in unlike ways ({' against '.join(methods)}), which moves every measure."
+        )
     return Comparability(not differences, differences)
 
 

@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import shlex
 import tempfile
 from dataclasses import replace
 from pathlib import Path
@@ -55,6 +56,11 @@ def _write_warehouse(store: Warehouse, folder: Path, sentences: bool) -> None:
 def _write_lenses(store: Warehouse, folder: Path, format: str) -> None:
     from icadb.lens.other_formats import write_icalens, write_saelens
 
+    if store.provenance.get("untrained") or not store.provenance.get("has_sentences", True):
+        raise InputError(
+            "These tools load a model by name, and axes of random weights or of --vectors belong to no such model. "
+            "Use --format icadb."
+        )
     lenses = [replace(store.lens(layer), model=store.title) for layer in store.fitted_layers]
     depth = store.provenance["depth"]
     if format == "saelens":
@@ -70,11 +76,19 @@ def _write_lenses(store: Warehouse, folder: Path, format: str) -> None:
     write_icalens(between_blocks, folder)
 
 
+def _ingest_arguments(store: Warehouse) -> str:
+    """Of an ingest whose vectors these axes apply to."""
+    provenance = store.provenance
+    if not provenance.get("has_sentences", True):
+        return "--vectors THE_SAME_VECTOR_FILES"
+    model = "MODEL_FOLDER" if provenance["model_is_local"] else shlex.quote(store.title)
+    return f"YOUR_CORPUS --model {model}{' --untrained' * bool(provenance.get('untrained'))}"
+
+
 def _model_card(store: Warehouse, sentences: bool) -> str:
     provenance = store.provenance
     tags = {"library_name": "icadb", "tags": ["interpretability", "ica"]}
     tags["language"] = sorted({lang.partition("-")[0] for lang in provenance["langs"]})
-    on_hub = not provenance["model_is_local"]
     facts = [
         ("model", f"untrained {store.title}" if provenance.get("untrained") else store.title),
         ("revision", provenance["revision"]),
@@ -91,7 +105,7 @@ def _model_card(store: Warehouse, sentences: bool) -> str:
             metadata="\n".join(f"{key}: {json.dumps(value)}" for key, value in tags.items()),
             basis=store.basis.upper(),
             model=re.sub(r"[^\w./-]", " ", store.title),
-            model_option=re.sub(r"[^\w./-]", "", store.title) if on_hub else "MODEL_FOLDER",
+            ingest_arguments=_ingest_arguments(store),
             facts=markdown_table(["", "value"], facts),
             settings=markdown_table(fits.columns, fits.rows()),
             summary=markdown_table(summary.columns, summary.rows()),

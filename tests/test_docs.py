@@ -24,8 +24,11 @@ def blocks(page, language):
     return [code for tag, code in fenced if tag == language]
 
 
-def commands(page):
-    lines = "".join(blocks(page, "sh") + blocks(page, "")).replace("\\\n", " ").splitlines()
+def commands(page, languages=("sh", "")):
+    """Blocks marked `shell` need a real translation model, so here they are only parsed."""
+    lines = (
+        "".join(block for language in languages for block in blocks(page, language)).replace("\\\n", " ").splitlines()
+    )
     return [shlex.split(line, comments=True)[1:] for line in lines if line.startswith("icadb ")]
 
 
@@ -42,7 +45,7 @@ def demo(tiny, tmp_path_factory):
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_commands_parse_and_links_resolve(page):
     root = click.Context(main, **main.context_settings)
-    for name, *arguments in commands(page):
+    for name, *arguments in commands(page, ("sh", "", "shell")):
         assert main.commands[name].make_context(name, arguments, root).command.name == name
     for target in re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text(encoding="utf-8")):
         assert (page.parent / target).exists()

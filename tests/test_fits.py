@@ -7,7 +7,7 @@ from scipy.stats import skew
 from shell import shell_rows
 
 from icadb import queries, reports
-from icadb.analysis import apply, ica
+from icadb.analysis import apply, ica, validate
 from icadb.common.errors import InputError, WarehouseError
 from icadb.ingest import ingest
 from icadb.lens.matching import correlate
@@ -80,6 +80,15 @@ def test_a_fit_on_one_language_is_white_there_and_scores_every_word(several):
         ica(several, fit="ja", langs="ja")
 
 
+def test_a_fit_has_one_method_and_its_labels_never_jump_to_other_languages_axes(writable):
+    queries.label(writable, 2, 1, "first")
+    for other in ({"langs": "en"}, {"solver": "pca"}):
+        with pytest.raises(WarehouseError, match="Layer 1 of this fit has ICA axes, and"):
+            ica(writable, layers=2, overwrite=True, **other)
+    assert queries.labels(ica(writable, langs="en", overwrite=True))["axis"].to_list() == [None]
+    assert queries.labels(ica(writable, overwrite=True))["axis"].to_list() == [1]
+
+
 def test_applied_axes_keep_their_numbers_and_labels_and_need_not_be_white(writable, tmp_path):
     queries.label(writable, 2, 3, "third")
     target = planted_warehouse(tmp_path / "target", fit=False, langs=("en", "ja"), n_lines=150)
@@ -98,6 +107,8 @@ def test_applied_axes_keep_their_numbers_and_labels_and_need_not_be_white(writab
     assert apply(target, writable).layout.part_files() == files
     with pytest.raises(WarehouseError, match="axes from planted@main"):
         ica(target)
+    with pytest.raises(InputError, match="only where they were fitted"):
+        validate(target)
 
 
 def test_axes_applied_to_their_own_words_measure_the_same(writable):

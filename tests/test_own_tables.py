@@ -19,6 +19,9 @@ def test_a_table_is_kept_wherever_it_was_made(writable, icadb):
     assert writable.sql("SELECT twice(axis) FROM mine JOIN axes USING (layer, axis)").item() == 6
     assert icadb("sql", "-- the best\nCREATE TABLE best AS FROM axis_top(2, 1, n := 3)", "-w", root).exit_code == 0
     writable.sql("INSERT INTO best FROM best; DELETE FROM best WHERE rank = $rank", rank=1)
+    writable.sql("BEGIN; DELETE FROM best; ROLLBACK")
+    with pytest.raises(InputError, match="nothing"):
+        writable.sql("BEGIN; DELETE FROM best; FROM nothing; COMMIT")
     assert shell_rows(writable.layout.catalog, "SELECT count(*) AS n FROM best") == [{"n": 4}]
     names = Warehouse(root).sql("SHOW TABLES")["name"]
     assert {"mine", "best", "axes"} < set(names) and names.is_unique().all()

@@ -31,6 +31,7 @@ def store_labels(warehouse: Warehouse, labels: Sequence[Label], remove: Collecti
     with filelock.FileLock(warehouse.layout.lock("labels")):
         snapshot = warehouse.snapshot()
         fits = {layer: snapshot.lens(layer) for layer in {new.layer for new in labels if new.axis}}
+        scopes = dict(warehouse.sql("FROM icadb_label_scopes(icadb_fit())").rows())
         known = warehouse.sql("SELECT label_id, layer, axis, label FROM labels").rows()
         on_axis = {(layer, axis): label_id for label_id, layer, axis, _ in known if axis}
         by_text = {(layer, text) for _, layer, axis, text in known if not axis}
@@ -41,7 +42,7 @@ def store_labels(warehouse: Warehouse, labels: Sequence[Label], remove: Collecti
             if new.label and (new.axis or (new.layer, new.label) not in by_text):
                 rows[label_id] = new._asdict() | {
                     "label_id": label_id,
-                    "vectors_id": snapshot.dataset.provenance["vectors_id"] if new.axis else None,
+                    "vectors_id": scopes[new.layer] if new.axis else None,
                     "unmixing": fits[new.layer].unmixing[new.axis - 1] if new.axis else None,
                 }
         with replacing(warehouse.layout.labels) as draft:

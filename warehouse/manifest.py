@@ -45,6 +45,13 @@ class Part:
         return next(file.path for file in self.files if file.table == table)
 
 
+def fitting_method(settings: dict[str, Any]) -> str:
+    """In words, from the settings of a layer's part `fit`."""
+    axes = "principal components" if settings["solver"] == "pca" else "ICA axes"
+    langs = f" fitted on {', '.join(settings['langs'])}" if settings["langs"] else ""
+    return axes + langs + (f" applied from {settings['source']['name']}" if settings["source"] else "")
+
+
 @dataclass
 class Dataset:
     """One model on one corpus, and all that was computed from it, as seen from one fit."""

@@ -22,7 +22,7 @@ from icadb.warehouse.manifest import Dataset
 _OWN_MACROS = Path(__file__).with_name("own_connection.sql")
 # Statements that look names up at run time, and so need every view.
 _INTROSPECTION = re.compile(r"\b(show|pragma|export|query|query_table|information_schema|duckdb_\w+)\b")
-_COMMENT = re.compile(r"--.*|/\*[\s\S]*?\*/")
+_COMMENT_OR_STRING = re.compile(r"--.*|/\*[\s\S]*?\*/|'[^']*'")
 _CREATES = re.compile(r"create\s+(?!(or\s+replace\s+)?temp|secret)")
 _CHANGES = re.compile(r"(alter|comment|drop|truncate|copy\s+\S+\s+from)\b")
 
@@ -80,17 +80,26 @@ class Session:
                     cleanup.callback(self._connection.unregister, name)
             result = None
             attachment = cleanup.enter_context(ExitStack())
-            for statement in self._connection.extract_statements(query):
-                attachment.close()
+            statements = self._connection.extract_statements(query)
+            # A first try without the file would abort a transaction, so a whole one runs on the file.
+            on_file = sum(statement.type.name == "TRANSACTION" for statement in statements) > 1
+            if on_file:
+                self._attach(attachment, "icadb_file", read_only=False)
+                attachment.callback(self._roll_back)
+            for statement in statements:
                 given = {name: parameters[name] for name in statement.named_parameters if name in parameters}
-                result = self._run(statement, given or None, attachment)
+                if on_file:
+                    result = self._connection.sql(statement, params=given or None)
+                else:
+                    attachment.close()
+                    result = self._run(statement, given or None, attachment)
             attachment.callback(self._connection.interrupt)  # after Ctrl-C, its threads would go on
             yield result
 
     def _run(
         self, statement: duckdb.Statement, parameters: dict[str, Any] | None, attachment: ExitStack
     ) -> duckdb.DuckDBPyRelation | None:
-        text = _COMMENT.sub("", statement.query).strip().lower()
+        text = _COMMENT_OR_STRING.sub("", statement.query).strip().lower()
         changes = statement.type.name in ("INSERT", "UPDATE", "DELETE", "MERGE_INTO") or bool(_CHANGES.match(text))
         if _CREATES.match(text):
             self._attach(attachment, "icadb_file", read_only=False)
@@ -109,6 +118,10 @@ class Session:
         elif not self._attach_for_listing(attachment):
             self._catalog.define_all()
         return self._connection.sql(statement, params=parameters)
+
+    def _roll_back(self) -> None:
+        with suppress(duckdb.TransactionException):  # none is open, unless a statement failed
+            self._connection.execute("ROLLBACK")
 
     def _attach_for_listing(self, attachment: ExitStack) -> bool:
         """icadb.duckdb lists the user's tables too, if it is up to date and no shell holds it."""

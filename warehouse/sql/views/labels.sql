@@ -4,18 +4,11 @@ WITH written AS (
     SELECT *
     FROM read_parquet(icadb_path('parquet/' || icadb_folder('labels', fit) || '/labels.parquet'), hive_partitioning = false)
 ),
-products AS (
-    -- Scores are white on the words that were fitted, so this is the labelled axis's covariance with a current one.
-    SELECT label_id, layer, axis, list_dot_product(written.unmixing, vectors.mixing) AS covariance
-    FROM written
-    JOIN axis_vectors(fit) AS vectors USING (layer)
-    WHERE vectors_id = (SELECT value FROM provenance WHERE key = 'vectors_id')
-),
 close AS (
-    -- After a refit on other languages, the labelled axis's variance may be well above 1.
-    SELECT label_id, layer, axis, sqrt(sum(covariance ** 2) OVER (PARTITION BY label_id))::FLOAT AS deviation,
-        CASE WHEN deviation > 1.01 THEN covariance / deviation ELSE covariance END AS correlation
-    FROM products
+    SELECT label_id, layer, axis, list_dot_product(written.unmixing, vectors.mixing) AS correlation
+    FROM written
+    JOIN icadb_label_scopes(fit) USING (layer, vectors_id)
+    JOIN axis_vectors(fit) AS vectors USING (layer)
 ),
 placed AS (
     SELECT * FROM close
