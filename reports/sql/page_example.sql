@@ -1,12 +1,14 @@
--- The axis that shows a newcomer what an axis is: stable, and of meaning, if the layer has one.
-WITH chosen AS (
-    SELECT layer, axis
-    FROM axes
-    WHERE layer = $layer
-    ORDER BY coalesce(stability < $least, false), kind <> 'meaning', kind <> 'form', floor(n_langs) DESC, axis
-    LIMIT 1
-)
-SELECT layer, axis, list(word ORDER BY rank)[:5] AS words
+-- The axis that shows a newcomer what an axis is: if there is one, stable and led by real words of several languages.
+SELECT layer, axis, list(word ORDER BY rank) AS words
 FROM top_words
-JOIN chosen USING (layer, axis)
-GROUP BY ALL
+JOIN axes USING (layer, axis)
+WHERE layer = $layer AND rank <= 5
+GROUP BY layer, axis, stability, kind
+ORDER BY
+    coalesce(stability < $least, false),
+    kind <> 'meaning',
+    kind = 'outlier',
+    NOT bool_and(regexp_matches(word, '\pL\pM*\pL')),
+    count(DISTINCT lang) DESC,
+    axis
+LIMIT 1
