@@ -2,13 +2,15 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
+from copy import deepcopy
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 from weakref import WeakSet
 
 import numpy as np
 import torch
+from transformers.cache_utils import Cache
 
 from icadb.common.errors import InputError
 from icadb.lens.edits import Edit
@@ -47,13 +49,12 @@ class Shift:
         ]
         return cls(whole.reading[:, None], whole.offsets[:, None], _tensor(directions)[:, None], None)
 
-    def apply(self, tokens: torch.Tensor | None, states: torch.Tensor) -> torch.Tensor:
-        """`tokens` is batch x tokens, true where states are to move. All edits read the unedited states."""
-        device = states.device
+    def apply(self, tokens: torch.Tensor, states: torch.Tensor, read_from: torch.Tensor | None = None) -> torch.Tensor:
+        """Move the states where `tokens` is true. All edits read their scores before any moves, or from `read_from`."""
+        device, read = states.device, states if read_from is None else read_from
         with torch.autocast(device.type, enabled=False):
-            amounts = states.float() @ self.reading.to(device).mT + self.offsets.to(device)[..., None, :]
-            if tokens is not None:
-                amounts = amounts * tokens.to(device)[..., None]
+            amounts = read.float() @ self.reading.to(device).mT + self.offsets.to(device)[..., None, :]
+            amounts = amounts * tokens.to(device)[..., None]
             move = amounts @ self.directions.to(device)
             if self.controls is not None:
                 random = amounts @ self.controls.to(device)
@@ -85,25 +86,58 @@ def editing(
     if model not in _checked_models:  # only once, because the check would fail under an outer edit
         stack.require_sites()
         _checked_models.add(model)
+    shifts = {}
+    for layer in sorted({edit.lens.layer for edit in edits}):
+        here = [edit for edit in edits if edit.lens.layer == layer]
+        _require_fitting(here, stack)
+        shifts[layer] = Shift.of(
+            here, [edit.control_direction(seed, i) for i, edit in enumerate(here)] if control else None
+        )
+    editor = _Editor(shifts, tokens, new_tokens)
     with ExitStack() as hooks:
-        for layer in sorted({edit.lens.layer for edit in edits}):
-            here = [edit for edit in edits if edit.lens.layer == layer]
-            _require_fitting(here, stack)
-            controls = [edit.control_direction(seed, i) for i, edit in enumerate(here)] if control else None
-            hooks.enter_context(stack.at(layer, partial(_edit, Shift.of(here, controls), tokens, new_tokens)))
+        if control and len(shifts) > 1:
+            hooks.enter_context(stack.module.register_forward_pre_hook(editor.run_real_edits, with_kwargs=True))
+        for layer in shifts:
+            hooks.enter_context(stack.at(layer, partial(editor.change, layer)))
         yield
 
 
-def _edit(shift: Shift, tokens: torch.Tensor | None, new_tokens: bool, states: torch.Tensor) -> torch.Tensor:
-    if tokens is None:
-        return shift.apply(None, states) if new_tokens or states.shape[1] > 1 else states
-    n_rows, length = states.shape[:2]
-    if length == 1 < tokens.shape[1]:  # a cached step of generation
-        return shift.apply(None, states) if new_tokens else states
-    if length < tokens.shape[1] or n_rows % len(tokens):
-        raise InputError(f"`tokens` has the shape {tuple(tokens.shape)}, but the model's input {(n_rows, length)}.")
-    beams = tokens.bool().repeat_interleave(n_rows // len(tokens), 0)
-    return shift.apply(torch.nn.functional.pad(beams, (0, length - tokens.shape[1]), value=new_tokens), states)
+class _Editor:
+    """The hooks of one `editing` block."""
+
+    def __init__(self, shifts: dict[int, Shift], tokens: torch.Tensor | None, new_tokens: bool) -> None:
+        self._shifts, self._tokens, self._new_tokens = shifts, tokens, new_tokens
+        self._running_real_edits = False
+        self._really_edited: dict[int, torch.Tensor] = {}  # by layer: the states that its real edit met
+
+    def run_real_edits(self, stack: torch.nn.Module, args: tuple[Any, ...], kwargs: dict[str, Any]) -> None:
+        """Before a control of several layers. An edit leaves the next layer less to remove, and a control does not."""
+        if self._running_real_edits:
+            return
+        self._running_real_edits = True
+        try:
+            with torch.no_grad():
+                stack(*args, **{name: deepcopy(one) if isinstance(one, Cache) else one for name, one in kwargs.items()})
+        finally:
+            self._running_real_edits = False
+
+    def change(self, layer: int, states: torch.Tensor) -> torch.Tensor:
+        shift, tokens = self._shifts[layer], self._chosen(states.shape[0], states.shape[1])
+        if self._running_real_edits:
+            self._really_edited[layer] = states
+            return replace(shift, controls=None).apply(tokens, states)
+        return shift.apply(tokens, states, read_from=self._really_edited.pop(layer, None))
+
+    def _chosen(self, n_rows: int, length: int) -> torch.Tensor:
+        tokens = self._tokens
+        if length == 1 and (tokens is None or tokens.shape[1] > 1):  # a cached step of generation
+            return torch.tensor([[self._new_tokens]])
+        if tokens is None:
+            return torch.tensor([[True]])
+        if length < tokens.shape[1] or n_rows % len(tokens):
+            raise InputError(f"`tokens` has the shape {tuple(tokens.shape)}, but the model's input {(n_rows, length)}.")
+        beams = tokens.bool().repeat_interleave(n_rows // len(tokens), 0)
+        return torch.nn.functional.pad(beams, (0, length - tokens.shape[1]), value=self._new_tokens)
 
 
 def _require_fitting(edits: Sequence[Edit], stack: Stack) -> None:

@@ -1,6 +1,8 @@
 """Edits of a running model, against hooks and forward passes written out by hand."""
 
 import json
+from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pytest
@@ -96,6 +98,27 @@ def test_the_control_moves_each_state_as_far_in_another_direction(tiny):
     assert torch.equal(control, move(control=True))
     for different in (edit, other):
         assert torch.cosine_similarity(control, different, dim=-1).abs().mean() < 0.6
+
+
+@pytest.mark.parametrize("family", ["m2m100", "gpt2"])
+def test_a_control_of_several_layers_moves_as_far_as_the_edits_at_each(tiny, family):
+    built, lower = tiny(f"lively {family}"), random_lens(1)
+    edits = Edit.ablate(lower, 1), Edit.ablate(replace(lower, layer=2), 1)
+
+    def upper_lengths(control):
+        seen = []
+        watching = partial(naive_hook, built.model, 2, lambda states: seen.append(states) or states)
+        with editing(built.model), watching(), editing(built.model, *edits, control=control), watching():
+            logits(built)
+        return (seen[-1] - seen[-2]).norm(dim=-1)
+
+    assert torch.allclose(upper_lengths(True), upper_lengths(False), rtol=1e-3, atol=1e-3)
+    assert upper_lengths(False).min() > 0
+    nothing = [Edit.add(edit.lens, 1, 0) for edit in edits]
+    generate = partial(built.model.generate, inputs_of(built)["input_ids"], max_new_tokens=5)
+    with editing(built.model, *nothing, control=True):
+        cached = generate()
+    assert torch.equal(cached, generate())
 
 
 def test_control_directions_follow_the_layers_covariance():
