@@ -15,7 +15,7 @@ from icadb.analysis.measuring.word_facts import WordFacts
 from icadb.analysis.source_axes import copy_labels, require_same_model, source_axes
 from icadb.analysis.validation import held_out_words, validate_layer
 from icadb.common.errors import InputError, WarehouseError
-from icadb.common.languages import language_tag, match_language
+from icadb.common.languages import choose_languages
 from icadb.common.layers import Layers, choose_layers, format_layers
 from icadb.common.progress import Advance, note
 from icadb.common.sizes import Size, memory_limit_bytes
@@ -61,7 +61,8 @@ def ica(
         if layers is None:
             layers = [layer for layer in ingested if layer > 0] or ingested
         chosen = choose_layers(layers, ingested, "the ingest stored")
-        wanted = asdict(settings) | {"langs": _chosen_langs(langs, dataset.provenance["langs"]), "source": None}
+        some = choose_languages(langs, dataset.provenance["langs"])
+        wanted = asdict(settings) | {"langs": None if some == dataset.provenance["langs"] else some, "source": None}
         todo = _layers_to_fit(writer, job, dict.fromkeys(chosen, wanted), overwrite)
         if todo:
             if not (n_fitted := int(job.words_in(wanted["langs"]).sum())):
@@ -153,19 +154,6 @@ def _job(writer: Writer, device: str, memory_limit: Size | None) -> Job:
     stored = Snapshot(writer.layout, current_dataset(writer.layout, writer.manifest))
     stored.require_whole_ingest()
     return Job(stored, device, None if memory_limit is None else memory_limit_bytes(memory_limit))
-
-
-def _chosen_langs(langs: str | Sequence[str] | None, available: list[str]) -> list[str] | None:
-    """None for all of them."""
-    if langs is None:
-        return None
-    chosen = set()
-    for name in langs.split(",") if isinstance(langs, str) else langs:
-        tag = match_language(language_tag(name), available)
-        if tag is None:
-            raise InputError(f"The corpus has no language {name!r}. It has {', '.join(available)}.")
-        chosen.add(tag)
-    return None if chosen == set(available) else sorted(chosen)
 
 
 def _layers_to_fit(writer: Writer, job: Job, wanted: dict[int, StoredSettings], overwrite: bool) -> list[int]:

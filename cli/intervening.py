@@ -125,7 +125,8 @@ def why(warehouse: "Location", format: str, html: bool, out: str | None, **argum
 @options.memory_limit
 @options.scheduler
 @click.option("--overwrite", is_flag=True, help="Replace effects that were measured with other settings.")
-def ablate(**arguments: Any) -> None:
+@options.output_format
+def ablate(format: str, **arguments: Any) -> None:
     """Measure and store each axis's effect on the model's output.
 
     It says at the start how long it will take, and a repeated command resumes. It prints the axes that matter most;
@@ -134,7 +135,7 @@ def ablate(**arguments: Any) -> None:
     from icadb import interventions
 
     store = interventions.ablate(**arguments)
-    print_frame(store.sql("FROM largest_effects()"))
+    print_frame(store.sql("FROM largest_effects()"), format)
 
 
 COMMANDS = [steer, ablate, why]

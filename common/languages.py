@@ -1,7 +1,7 @@
 """One BCP 47 tag for each language, however a user, a corpus or a model spells it."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import cache
 
 from icadb.common.errors import InputError
@@ -69,6 +69,17 @@ def match_language(tag: str, codes: Iterable[str]) -> str | None:
             other_script = any(len(subtag) == 4 for subtag in differences)
             distances[code] = (other_script, other != language, len(differences))
     return min(distances, key=distances.__getitem__, default=None)
+
+
+def choose_languages(choice: str | Sequence[str] | None, available: Sequence[str]) -> list[str]:
+    """The corpus's languages that a user means by `en,fr` or a list, in the corpus's order; by default all."""
+    chosen = set()
+    for name in choice.split(",") if isinstance(choice, str) else choice or available:
+        tag = name if name in available else match_language(name, available)
+        if tag is None:
+            raise InputError(f"The corpus has no language {name!r}. It has {', '.join(available)}.")
+        chosen.add(tag)
+    return [lang for lang in available if lang in chosen]
 
 
 @cache

@@ -9,7 +9,7 @@ import numpy as np
 import polars as pl
 
 from icadb.common.errors import InputError, WarehouseError
-from icadb.common.languages import match_language
+from icadb.common.languages import choose_languages
 from icadb.common.layers import Layers, choose_layers
 from icadb.common.progress import note, progress
 from icadb.common.sizes import Size, memory_limit_bytes
@@ -66,7 +66,7 @@ def ablate(
         stored.require_whole_ingest()
         checkpoint = ingested_model(provenance, model)
         prompter = Prompter(checkpoint)
-        targets = choose_targets(prompter, _chosen_langs(langs, provenance["langs"]), provenance["langs"], to)
+        targets = choose_targets(prompter, choose_languages(langs, provenance["langs"]), provenance["langs"], to)
         # Ingest has already found out whether bfloat16 is faithful for this model.
         products = provenance["precision"] if precision == "auto" else precision
         settings = {"words": words, "languages": dict(targets), "precision": products}
@@ -168,11 +168,3 @@ def _chosen_axes(axes: Layers, stored: Snapshot, layer: int) -> list[int]:
         raise InputError(
             f"--axes must name some of layer {layer}'s axes, 1-{n_axes}. Write them as 1-20, 1,6,12 or all."
         ) from None
-
-
-def _chosen_langs(langs: str | Sequence[str] | None, available: list[str]) -> list[str]:
-    wanted = langs.split(",") if isinstance(langs, str) else langs or available
-    found = {lang: lang if lang in available else match_language(lang, available) for lang in wanted}
-    if absent := [lang for lang, match in found.items() if match is None]:
-        raise InputError(f"The corpus has no {absent[0]} text. Give --langs some of: {', '.join(available)}.")
-    return [lang for lang in available if lang in found.values()]

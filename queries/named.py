@@ -5,7 +5,7 @@ from typing import Any
 import polars as pl
 
 from icadb.common.errors import InputError
-from icadb.common.languages import language_tag, match_language
+from icadb.common.languages import choose_languages
 from icadb.common.layers import format_layers
 from icadb.common.progress import note
 from icadb.common.sizes import format_size
@@ -61,10 +61,7 @@ def word(warehouse: Location, word: str, lang: str | None = None, n: int = 3) ->
     """At each layer, the `n` axes on which the word's occurrences score highest on average."""
     store = open_warehouse(warehouse)
     store.require_fitted()
-    langs = store.provenance["langs"]
-    tag = None if lang is None else match_language(language_tag(lang), langs)
-    if lang is not None and tag is None:
-        raise InputError(f"The corpus has no language {lang!r}. It has {', '.join(langs)}.")
+    tag = None if lang is None else choose_languages([lang], store.provenance["langs"])[0]
     query = "FROM word_axes($word, in_lang := $lang, n := $n)"
     found = store.sql(query, word=word, lang=tag, n=n)
     return found if len(found) else store.sql(query, word=nearest_word(store, word, tag), lang=tag, n=n)

@@ -6,7 +6,9 @@ WITH promoted AS (
     WHERE direction = 'promotes' AND rank <= 4
     GROUP BY ALL
 )
-SELECT layer, axis, name, pooled.effect, effect_low, effect_high, pooled.effect_control, side_effect, context, promotes
+SELECT
+    layer, axis, stability, name, pooled.effect, effect_low, effect_high, pooled.effect_control, side_effect, context,
+    promotes
 FROM axis_effects AS pooled
 JOIN axes USING (layer, axis)
 JOIN promoted USING (layer, axis)
