@@ -18,9 +18,9 @@ _TABLE_ROWS = 1000
 @options.warehouse
 def info(warehouse: "Location") -> None:
     """Show what is stored, and how it was made."""
-    from icadb import queries
+    from icadb.warehouse import contents
 
-    for key, value in queries.info(warehouse).items():
+    for key, value in contents.info(warehouse).items():
         if isinstance(value, dict):
             value = [f"{name} {item}" for name, item in value.items()]
         click.echo(f"{key:<19}{as_text(', '.join(value) if isinstance(value, list) else value)}")

@@ -1,17 +1,12 @@
 """The named queries of the sql folder as functions that check their arguments."""
 
-from typing import Any
-
 import polars as pl
 
 from icadb.common.errors import InputError
 from icadb.common.languages import choose_languages
-from icadb.common.layers import format_layers
 from icadb.common.progress import note
-from icadb.common.sizes import format_size
 from icadb.queries.word_search import nearest_word
 from icadb.warehouse import Location, Warehouse, open_warehouse
-from icadb.warehouse.checks import require_known_fit
 from icadb.warehouse.manifest import TOP_WORDS
 
 
@@ -65,35 +60,6 @@ def word(warehouse: Location, word: str, lang: str | None = None, n: int = 3) ->
     query = "FROM word_axes($word, in_lang := $lang, n := $n)"
     found = store.sql(query, word=word, lang=tag, n=n)
     return found if len(found) else store.sql(query, word=nearest_word(store, word, tag), lang=tag, n=n)
-
-
-def info(warehouse: Location) -> dict[str, Any]:
-    """What is stored: the provenance, and how far the work has come."""
-    store = open_warehouse(warehouse)
-    dataset = store.dataset
-    require_known_fit(dataset)
-    fits = dataset.of_kind("fit")
-    shards = f"{len(dataset.of_kind('shard'))} of {dataset.provenance['n_shards']} shards"
-    ingest = "complete" if dataset.complete else f"UNFINISHED ({shards}); repeat the command"
-    facts = {
-        "warehouse": str(store.layout.root),
-        **dataset.provenance,
-        "layers": format_layers(dataset.provenance["layers"]),
-        "ingest": "left out of this export" if dataset.is_export else ingest,
-        "fits": dataset.fit_names,
-        "fit": store.fit,
-        "fitted_layers": format_layers(fits),
-        "tails_only_layers": format_layers(layer for layer in fits if fits[layer].settings["scores"] == "tails"),
-        "unlinked_layers": format_layers(dataset.unlinked_layers()),
-        "validated_layers": format_layers(dataset.of_kind("validation")),
-        "size": format_size(dataset.size),
-    }
-    if pending := store.unfinished_overwrite:
-        facts["unfinished"] = (
-            f"an `ingest --overwrite` of {pending.provenance['corpus']} holds {format_size(pending.size)} more; "
-            "repeat it, or free that with `icadb delete --unfinished`"
-        )
-    return facts
 
 
 def require_axis(warehouse: Location, layer: int, axis: int) -> Warehouse:

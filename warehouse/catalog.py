@@ -8,7 +8,7 @@ import duckdb
 
 from icadb.common.errors import WarehouseError
 from icadb.common.output import replacing
-from icadb.warehouse.definitions import definitions, describe, is_view, takes_a_fit
+from icadb.warehouse.definitions import definitions, describe, is_view, sql_of, takes_a_fit
 from icadb.warehouse.layout import Layout
 
 _OLDEST_SHELL = "v1.4.0"
@@ -55,7 +55,7 @@ class Catalog:
     def _run_file(self, name: str, done: set[str]) -> None:
         if name not in done:
             done.add(name)
-            sql = definitions()[name].replace("{warehouse_id}", self._warehouse_id)
+            sql = sql_of(name).replace("{warehouse_id}", self._warehouse_id)
             code = _COMMENT_OR_STRING.sub("", sql)
             for used, bracket in re.findall(r"(?:(?:FROM|JOIN)\s+|\b(?=icadb_))(\w+)(\(?)", code):
                 self.define(used, called=bool(bracket))

@@ -1,5 +1,6 @@
 """Finds files that are not as they were written, and says how to get them back."""
 
+import os
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
@@ -16,11 +17,11 @@ _WRITTEN_BY = {"corpus": "ingest", "shard": "ingest", "validation": "validate", 
 
 def require_present(layout: Layout, parts: Iterable[Part]) -> None:
     """The quick check, by size, that every command makes."""
+    folder = str(layout.parquet)
     for part in parts:
         for file in part.files:
-            path = layout.parquet / file.path
-            if not path.is_file() or path.stat().st_size != file.size:
-                raise WarehouseError(f"{path} is missing or truncated. {_remedy(part)}")
+            if _size(f"{folder}/{file.path}") != file.size:
+                raise WarehouseError(f"{layout.parquet / file.path} is missing or truncated. {_remedy(part)}")
 
 
 @contextmanager
@@ -49,6 +50,13 @@ def is_intact(layout: Layout, part: Part) -> bool:
     except WarehouseError:
         return False
     return True
+
+
+def _size(path: str) -> int | None:
+    try:
+        return os.stat(path).st_size  # noqa: PTH116 - every query checks every file, and pathlib triples that time
+    except (FileNotFoundError, NotADirectoryError):
+        return None
 
 
 def _remedy(part: Part) -> str:

@@ -1,27 +1,35 @@
 """The views and macros as text: one .sql file each, named for what it creates."""
 
-import hashlib
 import re
+import zlib
 from functools import cache
 from pathlib import Path
 
-from icadb.warehouse.tables.measures import MEASURES
-
-_FOLDER = Path(__file__).parent / "sql"
+_FOLDER = Path(__file__).parent
 _DESCRIBED_COLUMN = re.compile(r"^ +(?!--).*?(\w+),? +-- (.+)$", re.MULTILINE)
 
 
 @cache
 def definitions() -> dict[str, str]:
-    measures = "\n".join(f"    {name},  -- {measure.definition}" for name, measure in MEASURES.items())
-    files = sorted(_FOLDER.rglob("*.sql"))
-    return {file.stem: file.read_text(encoding="utf-8").replace("    {measures}", measures) for file in files}
+    """Each file's text, with its placeholders still in it."""
+    return {file.stem: file.read_text(encoding="utf-8") for file in sorted(_FOLDER.glob("sql/*/*.sql"))}
+
+
+def sql_of(name: str) -> str:
+    sql = definitions()[name]
+    if "{measures}" not in sql:
+        return sql
+    from icadb.warehouse.tables.measures import MEASURES  # reading them would slow every look-up by a tenth
+
+    columns = (f"    {column},  -- {measure.definition}" for column, measure in MEASURES.items())
+    return sql.replace("    {measures}", "\n".join(columns))
 
 
 @cache
 def digest() -> str:
     """Changes whenever a definition does, and so with every new table or column."""
-    return hashlib.sha256("".join(definitions().values()).encode()).hexdigest()[:16]
+    texts = "".join(definitions().values()).encode() + (_FOLDER / "measures.toml").read_bytes()
+    return f"{zlib.crc32(texts):08x}"
 
 
 def takes_a_fit(name: str) -> bool:
@@ -35,6 +43,6 @@ def is_view(name: str) -> bool:
 
 def describe(name: str) -> tuple[str, dict[str, str]]:
     """A definition's opening comment, and the comment at the end of each column's line."""
-    sql = definitions()[name]
+    sql = sql_of(name)
     opening = sql[: sql.index("CREATE")].replace("-- ", "")
     return " ".join(opening.split()), dict(_DESCRIBED_COLUMN.findall(sql))

@@ -1,3 +1,3 @@
 -- A word as searches see it: without letter case, and with one apostrophe and one Cyrillic e.
 CREATE OR REPLACE MACRO icadb_folded(word) AS
-replace(translate(lower(nfc_normalize(word)), '’‘ʼ′´`ёς', repeat('''', 6) || 'еσ'), 'ß', 'ss');
+regexp_replace(lower(nfc_normalize(word)), '[’‘ʼ′´`]', '''', 'g').replace('ё', 'е').replace('ς', 'σ').replace('ß', 'ss');
