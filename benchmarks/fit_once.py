@@ -52,7 +52,9 @@ class Watch:
         if self.reached_at is not None or self.iterations % _ITERATIONS_A_LOOK:
             return
         now, current = self.seconds, scores()
-        if contrast(current) >= self.target:
+        # In float32 an early iterate can lose its scale, and so have a huge contrast that means nothing.
+        is_white = np.allclose(np.einsum("wa,wa->a", current, current) / len(current), 1, atol=0.01)
+        if is_white and contrast(current) >= self.target:
             self.reached_at = now
         self._started = time.perf_counter() - now
         if may_stop and (self.reached_at or now > self.limit):

@@ -146,9 +146,13 @@ def test_redirected_output_is_utf8_in_any_code_page(demo):
 
 
 def test_ctrl_c_ends_a_query_without_a_traceback(demo, icadb):
-    threading.Timer(0.5, os.kill, (os.getpid(), signal.SIGINT)).start()
+    # DuckDB may finish a task before it looks for the signal, so the query is long but not endless.
+    query = "SELECT sum(hash(a.range + b.range)) FROM range(200000) AS a, range(2000) AS b"
     previous = signal.signal(signal.SIGINT, signal.default_int_handler)
-    result = icadb("sql", "SELECT sum(hash(a.range + b.range)) FROM range(200000) AS a, range(200000) AS b", "-w", demo)
+    ctrl_c = threading.Timer(0.1, os.kill, (os.getpid(), signal.SIGINT))
+    ctrl_c.start()
+    result = icadb("sql", query, "-w", demo)
+    ctrl_c.cancel()
     signal.signal(signal.SIGINT, previous)
     assert result.exit_code == 1 and "Aborted" in result.stderr
 

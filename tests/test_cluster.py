@@ -32,10 +32,10 @@ def losing_a_busy_worker(client, monkeypatch, after):
     client.wait_for_workers(2)
     pids, killed, publish = client.run(os.getpid), [], Writer.publish
 
-    def publish_and_kill(writer, dataset, draft):
-        publish(writer, dataset, draft)
+    def publish_and_kill(writer, dataset, *drafts):
+        publish(writer, dataset, *drafts)
         busy = [worker for worker, tasks in client.processing().items() if tasks]
-        if draft.kind == after and busy and not killed:
+        if drafts[0].kind == after and busy and not killed:
             killed.append(pids[busy[0]])
             os.kill(killed[0], signal.SIGKILL)
 
