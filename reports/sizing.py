@@ -37,13 +37,9 @@ def laid_out(spec: Spec, width: Width | None, measure: Callable[[Spec], float]) 
     digits = max([2, *(len(row.get("heading", "")) for row in _rows(spec))])
     narrowest = n_cells * digits * _DIGIT_WIDTH or _NARROWEST_PANEL
 
-    # A heatmap's first row and column carry all its labels, so trial drawings can leave out the other cells.
-    edges = [row for row in _rows(spec) if row.get("column", 1) == 1 or row.get("place", 1) == 1]
-    outline = {**spec, "data": {**spec["data"], "values": edges}} if n_cells else spec
-
     @cache
     def width_with(columns: int, panel_width: float) -> float:
-        return measure(_resized(outline, columns, panel_width, n_cells))
+        return measure(_resized(spec, columns, panel_width, n_cells))
 
     one_panel = width_with(1, narrowest)
     least = math.ceil(one_panel * POINTS_A_PIXEL)
