@@ -1,5 +1,7 @@
 """Words are linked to their translations, and lines that translate other lines are found and left out."""
 
+from types import SimpleNamespace
+
 import numpy as np
 import polars as pl
 import pytest
@@ -121,3 +123,12 @@ def test_a_file_of_unrelated_text_is_named_in_the_finding(tmp_path):
 
     cautions = queries.finding(linked(tmp_path, unrelated_russian)).cautions
     assert [caution.split()[0] for caution in cautions if "shares almost no axes" in caution] == ["ru"]
+
+
+def test_lines_that_only_share_a_name_with_one_line_are_not_out_of_place():
+    random = np.random.default_rng(0)
+    sentences = np.arange(3 * 300).reshape(3, 300).T
+    vectors = random.standard_normal((sentences.size, 128), np.float32)  # a model that knows no translation
+    vectors[[*sentences[100:115, 0], *sentences[99, 1:]]] += 2 * random.standard_normal(128, np.float32)
+    lines = SimpleNamespace(sentences=sentences, numbers=np.arange(1, 301), langs=["en", "fr", "ru"])
+    assert "en" not in misaligned_lines(vectors, lines)["lang"]

@@ -85,7 +85,9 @@ def _matches(queries: Vectors, own_lines: Indices, vectors: Vectors, sentences: 
     # Chance rarely gives three lines in a row the same shift, however weak their matches.
     as_next = np.diff(nearest - own) == 0
     in_a_row = np.convolve(as_next[:-1] & as_next[1:], np.ones(3)) > 0
-    is_clear = (nearest == own) | stands_out | in_a_row
+    # A translation matches one line. Several lines that pick the same one only share a name or a number with it.
+    is_sole_claim = np.bincount(nearest)[nearest] == 1
+    is_clear = (nearest == own) | (stands_out & is_sole_claim) | in_a_row
     matches[asked[is_clear]] = present[nearest[is_clear]]
     return matches
 
