@@ -131,4 +131,4 @@ def test_lines_that_only_share_a_name_with_one_line_are_not_out_of_place():
     vectors = random.standard_normal((sentences.size, 128), np.float32)  # a model that knows no translation
     vectors[[*sentences[100:115, 0], *sentences[99, 1:]]] += 2 * random.standard_normal(128, np.float32)
     lines = SimpleNamespace(sentences=sentences, numbers=np.arange(1, 301), langs=["en", "fr", "ru"])
-    assert "en" not in misaligned_lines(vectors, lines)["lang"]
+    assert "en" not in checking.misaligned_lines(vectors, lines)["lang"]
