@@ -11,7 +11,7 @@ from torch import Tensor
 from icadb.analysis.fitting.decomposition import shuffled_rows
 from icadb.analysis.fitting.whitening import principal_axes
 from icadb.analysis.job import Job, as_tensor
-from icadb.analysis.rows import Rows, aligned
+from icadb.analysis.rows import Rows, native
 from icadb.common.progress import Advance
 from icadb.lens.lens import Matrix
 from icadb.lens.matching import correlate, match_axes
@@ -82,9 +82,9 @@ def compare_layers(job: Job, layers: list[int], advance: Advance) -> Draft:
 def _cka_and_svcca(a: _Sample, b: _Sample) -> tuple[float, float]:
     """Both follow from the correlations between the two layers' principal components."""
     blocks = zip(a.whitened.blocks(), b.whitened.blocks(), strict=True)
-    products = torch.as_tensor(sum(x.T @ aligned(y) for x, y in blocks))
-    correlations = products[:, : b.whitened.width].cpu() / a.whitened.n_rows
+    correlations = torch.as_tensor(sum(native(x).T @ native(y) for x, y in blocks)).cpu() / a.whitened.n_rows
     alignment = a.variances @ correlations.double().square() @ b.variances
     leading = correlations[: a.n_leading, : b.n_leading]
-    squares = torch.linalg.eigvalsh(leading @ leading.T)[-min(leading.shape) :]  # faster than singular values
+    wide = leading if a.n_leading <= b.n_leading else leading.T
+    squares = torch.linalg.eigvalsh(wide @ wide.T)  # faster than singular values
     return float(alignment / (a.variances.norm() * b.variances.norm())), float(squares.clamp(0, 1).sqrt().mean())

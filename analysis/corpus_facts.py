@@ -16,7 +16,7 @@ def corpus_facts(writer: Writer, job: Job, scheduler: str | None) -> WordFacts:
     """A parallel corpus's words are linked first, unless they have been."""
     stored, dataset = job.stored, job.stored.dataset
     words = stored.words()
-    facts = WordFacts.of(words, dataset.provenance.get("has_sentences", True))
+    facts = WordFacts.of(words, dataset.has_sentences)
     if not dataset.provenance["parallel"] or len(facts.lang_names) < 2:
         return facts
     lines = Lines.of(stored.sentences(), facts.sentence)

@@ -15,6 +15,7 @@ from icadb.analysis.fitting.decomposition import Decomposition, Settings, indepe
 from icadb.analysis.fitting.logcosh import contrast
 from icadb.analysis.fitting.whitening import principal_axes
 from icadb.analysis.job import Job, as_tensor, random_rows
+from icadb.analysis.measuring.counting import Indices, Vectors
 from icadb.analysis.measuring.layer_tables import LayerWords, layer_tables, survey_baseline
 from icadb.analysis.measuring.survey import Survey
 from icadb.analysis.measuring.word_facts import WordFacts
@@ -72,6 +73,8 @@ def fit_layer(layer: int, stored_settings: dict[str, Any], job: Job, facts: Word
     )
     outcome = _how_it_went(axes, rows.on_disk)
     if fitted.all():
+        if rows.width == found.principal.rank:  # the scores hold the vectors whole, which saves reading them again
+            words = replace(words, vectors_of=partial(_remixed, rows, order, words.row_of_word, axes.lens))
         drafts = _drafts(job, axes, rows, order, words, baseline)
     else:
         del rows
@@ -106,6 +109,12 @@ def grade_layer(layer: int, job: Job, advance: Advance) -> Outcome:
     rows = job.load(layer, random_rows(job.fitted_words(layer), settings.seed), job.workspace())
     grades = stability_of(rows, job.stored.lens(layer), settings, job.encoder_precision, advance)
     return [_stability_draft(job, layer, grades)], f"Layer {layer}: graded by a second start; its axes are unchanged."
+
+
+def _remixed(scores: Rows, order: AxisOrder, row_of_word: Indices, lens: Lens, word_ids: Indices) -> Vectors:
+    vectors: Vectors = order.of_scores(scores.take(row_of_word[word_ids])).cpu().numpy() @ lens.mixing
+    vectors += lens.mean
+    return vectors
 
 
 def _scored(

@@ -97,7 +97,8 @@ class Rows:
 
     def put(self, rows: NDArray[Any], block: Tensor) -> None:
         if isinstance(self._storage, Tensor):
-            self._matrix().index_copy_(0, self._index(rows), block.to(self._storage.device))
+            # On the CPU this takes one thread, and so does not wait for the cores that read the next blocks.
+            native(self._matrix())[native(self._index(rows))] = native(block.to(self._storage.device))
         else:
             for row, vector in zip(rows.tolist(), block.cpu().numpy(), strict=True):
                 self._write(row * self.width, vector)

@@ -23,7 +23,6 @@ from icadb.common.tasks import Task, run_tasks
 from icadb.warehouse import DEFAULT_LOCATION, Location, Warehouse, open_warehouse
 from icadb.warehouse.arrays import Snapshot
 from icadb.warehouse.checks import current_dataset, require_fitted
-from icadb.warehouse.draft import Draft
 from icadb.warehouse.locations import locate
 from icadb.warehouse.manifest import fitting_method
 from icadb.warehouse.score_files import BYTES_PER_SCORE
@@ -216,8 +215,7 @@ def _complete(writer: Writer, job: Job, chosen: list[int], new: dict[int, LayerT
     stale = [partial(measure_layer, layer, job, facts) for layer in kept if layer not in current]
     _publish(writer, job, "Measuring layers", stale, scheduler)
     _publish(writer, job, "Fitting layers", [partial(task, job, facts) for task in new.values()], scheduler)
-    for draft in run_tasks("Linking layers", _linking_tasks(writer, job), scheduler):
-        writer.publish(dataset, draft)
+    _link(writer, job, scheduler)
 
 
 def _publish(writer: Writer, job: Job, title: str, tasks: Sequence[Task[Outcome]], scheduler: str | None) -> None:
@@ -226,11 +224,12 @@ def _publish(writer: Writer, job: Job, title: str, tasks: Sequence[Task[Outcome]
         note(outcome)
 
 
-def _linking_tasks(writer: Writer, job: Job) -> list[Task[Draft]]:
+def _link(writer: Writer, job: Job, scheduler: str | None) -> None:
     dataset = job.stored.dataset
     fitted = list(dataset.of_kind("fit"))
     linked = writer.intact(dataset, "link")
-    tasks: list[Task[Draft]] = [partial(link_layers, job, *pair) for pair in pairwise(fitted) if pair[0] not in linked]
+    tasks = [partial(link_layers, job, *pair) for pair in pairwise(fitted) if pair[0] not in linked]
+    for draft in run_tasks("Linking layers", tasks, scheduler, in_pairs=True):
+        writer.publish(dataset, draft)
     if [part.settings["layers"] for part in writer.intact(dataset, "similarity").values()] != [fitted]:
-        tasks.append(partial(compare_layers, job, fitted))
-    return tasks
+        writer.publish(dataset, *run_tasks("Comparing layers", [partial(compare_layers, job, fitted)], scheduler))

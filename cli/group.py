@@ -1,5 +1,6 @@
 """Gathers the subcommands, and turns errors into one message."""
 
+import gc
 import io
 import sys
 from typing import Any
@@ -41,6 +42,7 @@ class _Group(click.Group):
 @click.version_option(package_name="icadb")
 def main() -> None:
     """See what each layer of a multilingual model encodes: ICA on word vectors, queried with SQL."""
+    gc.set_threshold(50_000)  # at the default, collections among the libraries' objects take a tenth of a short command
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):  # Windows would redirect into a code page that lacks most scripts
             stream.reconfigure(encoding=stream.encoding if stream.isatty() else "utf-8", errors="backslashreplace")

@@ -9,6 +9,7 @@ from datetime import timedelta
 Advance = Callable[[float], None]
 
 _SECONDS_BETWEEN_LOG_LINES = 20
+_EARLIEST_ESTIMATE = 0.01  # before this share is done, the time so far is mostly preparation
 
 
 def note(message: str) -> None:
@@ -42,7 +43,7 @@ def _log_lines(description: str, total: float) -> Advance:
         nonlocal done, last_line
         done += amount
         now = time.monotonic()
-        if 0 < done < total and now - last_line >= _SECONDS_BETWEEN_LOG_LINES:
+        if total * _EARLIEST_ESTIMATE < done < total and now - last_line >= _SECONDS_BETWEEN_LOG_LINES:
             last_line = now
             left = timedelta(seconds=round((now - started) * (total - done) / done))
             note(f"{description}: {done / total:.0%}, {left} left")

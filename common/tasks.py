@@ -1,13 +1,15 @@
-"""Runs independent tasks here, one after another, or on a Dask cluster."""
+"""Runs independent tasks in this process or on a Dask cluster."""
 
 import gc
 import sys
 import threading
 import uuid
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import CancelledError
 from functools import lru_cache
 from typing import Any, TypeVar
 
+from icadb.common.concurrency import on_half_the_cores
 from icadb.common.errors import IcadbError, InputError
 from icadb.common.progress import Advance, no_progress, progress
 from icadb.common.sizes import release_freed_memory
@@ -34,18 +36,33 @@ def forget_kept() -> None:
         cached.cache_clear()
 
 
-def run_tasks(description: str, tasks: Sequence[Task[Result]], scheduler: str | None) -> Iterator[Result]:
-    """Yield each task's result once, as it finishes."""
+def run_tasks(
+    description: str, tasks: Sequence[Task[Result]], scheduler: str | None, *, in_pairs: bool = False
+) -> Iterator[Result]:
+    """Yield each task's result once. `in_pairs` lets this process run two at a time, each on half of the cores."""
     if not tasks:
         return
     with progress(description, len(tasks)) as advance:
-        if scheduler is None:
-            for task in tasks:
-                yield task(advance)
-        else:
+        if scheduler is not None:
             for result in _on_cluster(tasks, scheduler):
                 advance(1)
                 yield result
+        elif in_pairs and len(tasks) > 1:
+            yield from _in_pairs(tasks, advance)
+        else:
+            for task in tasks:
+                yield task(advance)
+
+
+def _in_pairs(tasks: Sequence[Task[Result]], advance: Advance) -> Iterator[Result]:
+    stopped = threading.Event()
+
+    def advance_or_stop(amount: float) -> None:
+        if stopped.is_set():  # Ctrl-C or an error, which only the main thread sees
+            raise CancelledError
+        advance(amount)
+
+    yield from on_half_the_cores(lambda task: task(advance_or_stop), tasks, stopped.set)
 
 
 def _on_cluster(tasks: Sequence[Task[Result]], scheduler: str) -> Iterator[Result]:

@@ -32,14 +32,15 @@ def encode_corpus(writer: Writer, corpus: Corpus, job: ModelJob, precision: str,
         "parallel": corpus.parallel,
     } | ({"precision": "fp32"} if precision == "fp32" else {})
     dataset = datasets.resumable(writer, settings, overwrite)
+    in_pairs = False
     if dataset is None or not dataset.complete:
-        list(run_tasks("Checking memory", [job.check_memory], job.scheduler))
+        [in_pairs] = run_tasks("Checking memory", [job.check_memory], job.scheduler)
     if dataset is None:
         dataset = _begin(writer, corpus, job, settings)
     elif not writer.intact(dataset, "corpus"):
         datasets.restore_words(writer, dataset, _word_table(corpus, job))
     _add_missing_feats(writer, dataset, corpus)
-    _encode_missing_shards(writer, dataset, job)
+    _encode_missing_shards(writer, dataset, job, in_pairs)
     if "model_id" not in dataset.provenance:
         [dataset.provenance["model_id"]] = run_tasks("Loading the model", [job.identify_model], job.scheduler)
         writer.save()
@@ -103,7 +104,7 @@ def _add_missing_feats(writer: Writer, dataset: Dataset, corpus: Corpus) -> None
     note("Added the treebank's features to the stored words. Repeat `icadb ica` to measure the axes with them.")
 
 
-def _encode_missing_shards(writer: Writer, dataset: Dataset, job: ModelJob) -> None:
+def _encode_missing_shards(writer: Writer, dataset: Dataset, job: ModelJob, in_pairs: bool) -> None:
     stored = Snapshot(writer.layout, dataset)
     sentences, done = stored.sentences(), writer.intact(dataset, "shard")
     shards = datasets.words_by_shard(sentences, stored.words())
@@ -125,7 +126,7 @@ def _encode_missing_shards(writer: Writer, dataset: Dataset, job: ModelJob) -> N
         )
         for index, words in missing.items()
     ]
-    for draft in run_tasks("Encoding", tasks, job.scheduler):
+    for draft in run_tasks("Encoding", tasks, job.scheduler, in_pairs=in_pairs):
         writer.publish(dataset, draft)
 
 

@@ -1,5 +1,6 @@
 """The tasks of an ingest. They run alike in this process and on a cluster's workers."""
 
+import threading
 from dataclasses import dataclass, replace
 
 import polars as pl
@@ -19,8 +20,9 @@ from icadb.models.word_tokens import align
 from icadb.warehouse.draft import Draft
 from icadb.warehouse.embedding_files import TRAINED_LINK_VECTORS, write_embeddings
 
-_SHARD_BYTES = 256e6
+_SHARD_BYTES = 128e6
 _FEWEST_WORDS_A_SHARD, _MOST_WORDS_A_SHARD = 2048, 16384
+_one_thread_prepares = threading.Lock()  # the model must load once, and a tokenizer is not safe to share
 
 
 def words_a_shard(n_layers: int, dimension: int) -> int:
@@ -51,8 +53,8 @@ class ModelJob:
     def n_stored_layers(self) -> int:
         return len(self.layers) + (self.trained_link_layer is not None)
 
-    def check_memory(self, advance: Advance) -> None:
-        """Refuse a model that is too large, before its weights are downloaded."""
+    def check_memory(self, advance: Advance) -> bool:
+        """Refuse a model that is too large, before its weights are downloaded. Says if two shards may run at once."""
         load_tokenizer(self.checkpoint)  # a large one takes 400 MB, which must count as in use
         device, width = choose_device(self.device), self.checkpoint.outline().width
         weights = sum(weight_bytes(*model) for model in self._models())
@@ -69,6 +71,7 @@ class ModelJob:
                 f"{format_size(limit)}. Raise --memory-limit, or ingest fewer and lower --layers."
             )
         advance(1)
+        return device.type == "cpu" and needed + 2 * shard <= limit
 
     def try_model(self, sentences: list[Sentence], precision: str, advance: Advance) -> Trial:
         """Load and run the model before anything is stored, and settle the precision."""
@@ -96,8 +99,11 @@ class ModelJob:
         self, sentences: pl.DataFrame, words: pl.DataFrame, precision: str, shard: Draft, advance: Advance
     ) -> Draft:
         """`sentences` and `words` are the shard's rows of those tables, in reading order."""
-        encoder, *trained = self._encoders()
-        aligned = [one for _, one in realign(sentences, words, encoder.tokenizer)]
+        with _one_thread_prepares:
+            encoder, *trained = self._encoders()
+            aligned = [one for _, one in realign(sentences, words, encoder.tokenizer)]
+            for lang in {one.lang for one in aligned}:
+                encoder.tokenizer.frame(lang)  # the first call changes the tokenizer's language
         found = [(word.start, n) for one in aligned for word, n in zip(one.words, one.n_tokens, strict=True)]
         if found != words.select("char_start", "n_tokens").rows():
             raise WarehouseError(

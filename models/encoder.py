@@ -1,5 +1,6 @@
 """Runs the model, and averages each word's tokens at each layer."""
 
+import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
@@ -16,12 +17,13 @@ from icadb.common.tasks import kept_between_tasks
 from icadb.models.checkpoint import Checkpoint
 from icadb.models.narrow_weights import widen_on_use
 from icadb.models.products import Products
+from icadb.models.stack import Stack
 from icadb.models.tokens import Tokenizer
 from icadb.models.word_tokens import Aligned, Window, windows
 
 Vectors = dict[int, NDArray[np.float32]]  # by layer: words x dimension
 
-_BATCH_TOKENS = {"cuda": 16384, "mps": 4096, "cpu": 1536}
+_BATCH_TOKENS = {"cuda": 16384, "mps": 4096, "cpu": 1024}
 _CLOSE_COSINE, _CLOSE_SHARE = 0.999, 0.99
 _MOST_CAST_BYTES = 1e9
 _MOST_PADDING = 0.05  # of a full batch
@@ -55,6 +57,7 @@ class Encoder:
             for sentence, first_row in zip(sentences, first_rows, strict=False)
             for window in windows(sentence, first_row, self.tokenizer)
         ]
+        stack = self._stack if threading.current_thread() is threading.main_thread() else self._stack.replica()
         sums: dict[int, torch.Tensor] = {}
 
         def pool(bags: _Bags, layer: int, states: torch.Tensor) -> None:
@@ -66,7 +69,7 @@ class Encoder:
         lowered = precision == "bf16" and has_fast_bfloat16(self.device)
         with self._products.running(bfloat16=lowered):
             for batch in _batches(rows, _BATCH_TOKENS.get(self.device.type, 4096)):
-                self._encode_tokens(batch, partial(pool, _Bags(batch, self.device)))
+                self._encode_tokens(stack, batch, partial(pool, _Bags(batch, self.device)))
                 advance(len(batch) / len(rows))
         vectors = {layer: sums[layer].numpy() for layer in self._layers}
         for layer, matrix in vectors.items():
@@ -116,7 +119,7 @@ class Encoder:
             cause = str(error).strip().partition("\n")[0]
             raise InputError(f"{self._name} does not run on text alone ({cause}). Use a text model.") from error
 
-    def _encode_tokens(self, batch: list[Window], collect: Callable[[int, torch.Tensor], None]) -> None:
+    def _encode_tokens(self, stack: Stack, batch: list[Window], collect: Callable[[int, torch.Tensor], None]) -> None:
         """Step 1 of the paper: run the sentences, and give `collect` each layer's token vectors."""
         ids = torch.full((len(batch), len(batch[0].ids)), self.tokenizer.pad_id)
         mask = torch.zeros_like(ids)
@@ -129,7 +132,7 @@ class Encoder:
             adapters = [self.tokenizer.adapter(window.lang) for window in batch]
             inputs["lang_ids"] = torch.tensor(adapters, device=self.device)
         if not self._hooked:
-            states = self._stack.run(ids, mask, output_hidden_states=True, **inputs).hidden_states
+            states = stack.run(ids, mask, output_hidden_states=True, **inputs).hidden_states
             for layer in self._layers:
                 collect(layer, states[layer])
             return
@@ -141,8 +144,8 @@ class Encoder:
 
         with ExitStack() as hooks, suppress(_LastLayerReached):
             for layer in self._layers:
-                hooks.enter_context(self._stack.at(layer, partial(read, layer)))
-            self._stack.run(ids, mask, **inputs)
+                hooks.enter_context(stack.at(layer, partial(read, layer)))
+            stack.run(ids, mask, **inputs)
 
 
 def weight_bytes(checkpoint: Checkpoint, layers: tuple[int, ...]) -> int:

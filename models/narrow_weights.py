@@ -36,7 +36,7 @@ def _look_up_widened_rows(embedding: Any) -> None:
 
     def use_own_rows(module: Any, args: tuple[torch.Tensor]) -> torch.Tensor:
         tokens, rows = args[0].unique(return_inverse=True)
-        module.weight.data = module.table[tokens].float()
+        module.weight = torch.nn.Parameter(module.table[tokens].float())
         return torch.as_tensor(rows)
 
     embedding.register_buffer("table", embedding.weight.data)

@@ -1,5 +1,6 @@
 """Finds the blocks that read the text in any Hugging Face model, and hooks the site of a layer."""
 
+import copy
 import hashlib
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
@@ -42,6 +43,11 @@ class Stack:
             rows = weight.detach()[:: max(len(weight) // _DIGEST_ROWS, 1)] if weight.ndim > 1 else weight.detach()
             digests.append(hashlib.sha256(f"{list(weight.shape)}".encode() + rows.float().numpy().tobytes()).digest())
         return hashlib.sha256(b"".join(sorted(digests))).hexdigest()[:32]
+
+    def replica(self) -> "Stack":
+        """Modules of its own around the same weights, since hooks and some models change them while they run."""
+        shared = (*self.module.parameters(), *self.module.buffers())
+        return copy.deepcopy(self, {id(tensor): tensor for tensor in shared})
 
     def keep_up_to(self, layer: int) -> None:
         """Drop the blocks above the layer's site, whose weights are then never read from their file."""

@@ -88,7 +88,7 @@ def _languages(store: Warehouse) -> pl.DataFrame:
 
 def _corpus_cautions(store: Warehouse) -> list[str]:
     found = []
-    if store.provenance.get("untrained"):
+    if store.dataset.is_untrained:
         found.append("The model is untrained: these measures are the control, which a trained model should beat.")
     if (n_words := store.provenance["n_words"]) < _FEW_WORDS:
         found.append(f"With only {n_words:,} words, an axis's top 100 reach past its tail: the measures are rough.")

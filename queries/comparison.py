@@ -114,7 +114,7 @@ def _depth_gap(first: Warehouse, second: Warehouse, pair: Pair) -> float:
 
 def _matched_words(first: Warehouse, second: Warehouse) -> pl.DataFrame:
     """word_id and word_id_b."""
-    in_sentences = all(store.provenance.get("has_sentences", True) for store in (first, second))
+    in_sentences = first.dataset.has_sentences and second.dataset.has_sentences
     same = ["lang", "line", "text", "char_start", "char_end"] if in_sentences else ["lang", "word"]
     query = f"SELECT word_id, {', '.join(same)} FROM words JOIN sentences USING (sentence_id, lang)"
     return first.sql(query).join(second.sql(query), on=same, suffix="_b").sort("word_id", "word_id_b")

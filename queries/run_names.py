@@ -30,7 +30,7 @@ def _traits(store: Warehouse) -> dict[str, str]:
     provenance = store.provenance
     settings = [part.settings for part in store.dataset.of_kind("fit").values()]
     traits = {
-        "model": f"untrained {store.title}" if provenance.get("untrained") else store.title,
+        "model": store.full_title,
         "corpus": f"on {provenance['corpus']}",
         "folder": "" if store.layout.downloaded else f"folder {store.layout.root.name}",
         "fit": f"fit {store.fit}",

@@ -56,7 +56,7 @@ def _write_warehouse(store: Warehouse, folder: Path, sentences: bool) -> None:
 def _write_lenses(store: Warehouse, folder: Path, format: str) -> None:
     from icadb.lens.other_formats import write_icalens, write_saelens
 
-    if store.provenance.get("untrained") or not store.provenance.get("has_sentences", True):
+    if store.dataset.is_untrained or not store.dataset.has_sentences:
         raise InputError(
             "These tools load a model by name, and axes of random weights or of --vectors belong to no such model. "
             "Use --format icadb."
@@ -79,10 +79,10 @@ def _write_lenses(store: Warehouse, folder: Path, format: str) -> None:
 def _ingest_arguments(store: Warehouse) -> str:
     """Of an ingest whose vectors these axes apply to."""
     provenance = store.provenance
-    if not provenance.get("has_sentences", True):
+    if not store.dataset.has_sentences:
         return "--vectors THE_SAME_VECTOR_FILES"
     model = "MODEL_FOLDER" if provenance["model_is_local"] else shlex.quote(store.title)
-    return f"YOUR_CORPUS --model {model}{' --untrained' * bool(provenance.get('untrained'))}"
+    return f"YOUR_CORPUS --model {model}{' --untrained' * store.dataset.is_untrained}"
 
 
 def _model_card(store: Warehouse, sentences: bool) -> str:
@@ -90,7 +90,7 @@ def _model_card(store: Warehouse, sentences: bool) -> str:
     tags = {"library_name": "icadb", "tags": ["interpretability", "ica"]}
     tags["language"] = sorted({lang.partition("-")[0] for lang in provenance["langs"]})
     facts = [
-        ("model", f"untrained {store.title}" if provenance.get("untrained") else store.title),
+        ("model", store.full_title),
         ("revision", provenance["revision"]),
         ("corpus", provenance["corpus"]),
         ("languages", ", ".join(provenance["langs"])),

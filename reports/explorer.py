@@ -38,7 +38,7 @@ def write_report(
     layers = store.require_fitted()
     others = [open_warehouse(run) for run in against]
     facts = store.provenance
-    sentences = sentences and facts.get("has_sentences", True) and not facts.get("sentences_left_out")
+    sentences = sentences and store.dataset.has_sentences and not facts.get("sentences_left_out")
     axes = store.sql(statement("page_axes"))
     summary = store.sql(statement("page_layers"), least=UNSTABLE_BELOW)
     drawn = measures_drawn(pl.concat(run.sql("FROM layer_measures") for run in [store, *others]))
@@ -61,7 +61,7 @@ def write_report(
         finding=found,
         cautions=[*found.cautions, *(f"Beside the other runs: {caution}" for caution in unlike)],
         outdated=axes["word_share"].is_null().all(),
-        has_control=any(run.provenance.get("untrained") for run in others),
+        has_control=any(run.dataset.is_untrained for run in others),
         drawn=drawn,
         example=store.sql(statement("page_example", layer=opening_layer), least=UNSTABLE_BELOW).row(0, named=True),
         layers=layers,

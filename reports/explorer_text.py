@@ -46,7 +46,7 @@ def provenance_lines(store: Warehouse, layers: pl.DataFrame) -> dict[str, str]:
         return ", ".join(map(str, column.drop_nulls().unique().sort()))
 
     lines = {
-        "Model": store.title + " (untrained)" * bool(facts.get("untrained")),
+        "Model": store.full_title,
         "Revision": facts["revision"],
         "Corpus": f"{facts['corpus']}, {'parallel' if facts['parallel'] else 'not parallel'}",
         "Digest": facts["corpus_digest"],

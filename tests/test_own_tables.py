@@ -36,6 +36,10 @@ def test_beside_an_open_shell_only_the_users_tables_wait(writable):
         session.stdout.readline()
         writable.sql("CREATE TEMP TABLE few AS FROM axes WHERE axis = 1")
         assert len(writable.sql("FROM few")) == 3 and "axes" in writable.sql("SHOW TABLES")["name"]
+        writable.sql("BEGIN; INSERT INTO few FROM axes WHERE axis = 2; COMMIT")
+        with pytest.raises(WarehouseError, match="If a shell has it open"):
+            writable.sql("BEGIN; DELETE FROM few; CREATE TABLE mine AS SELECT 1; COMMIT")
+        assert len(writable.sql("FROM few")) == 6
         writable.sql("DROP TABLE few")
         with pytest.raises(WarehouseError, match="If a shell has it open"):
             writable.sql("CREATE TABLE mine AS SELECT 1")

@@ -9,6 +9,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from icadb.common.concurrency import two_at_a_time
 from icadb.common.errors import WarehouseError
 from icadb.lens.lens import Lens, Matrix
 from icadb.warehouse.checks import require_fitted, require_not_export
@@ -70,10 +71,12 @@ class Snapshot:
     def embedding_blocks(self, layer: int) -> Iterator[tuple[NDArray[np.int32], Matrix]]:
         """(word_ids, vectors) a shard at a time. Every layer yields the same words in the same order."""
         require_not_export(self.dataset, "the word vectors")
-        for part in self.dataset.of_kind("shard").values():
-            with checked_file(self.layout, part, "embeddings") as file:
-                block = read_embeddings(file, layer)
-            yield block
+
+        def read(shard: Part) -> tuple[NDArray[np.int32], Matrix]:
+            with checked_file(self.layout, shard, "embeddings") as file:
+                return read_embeddings(file, layer)
+
+        return two_at_a_time(read, self.dataset.of_kind("shard").values())
 
     def embeddings(self, layer: int, word_ids: NDArray[Any] | None = None) -> Matrix:
         """The vectors of distinct `word_ids` (default: of every word), in that order."""

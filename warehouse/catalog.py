@@ -12,11 +12,15 @@ from icadb.warehouse.definitions import definitions, describe, is_view, sql_of, 
 from icadb.warehouse.layout import Layout
 
 _OLDEST_SHELL = "v1.4.0"
-_COMMENT_OR_STRING = re.compile(r"--.*|'[^']*'")
+_COMMENT_OR_STRING = re.compile(r"--.*|/\*[\s\S]*?\*/|'[^']*'")
 
 
 def quote(text: str) -> str:
     return "'" + text.replace("'", "''") + "'"
+
+
+def without_comments_and_strings(sql: str) -> str:
+    return _COMMENT_OR_STRING.sub("", sql)
 
 
 class Catalog:
@@ -56,7 +60,7 @@ class Catalog:
         if name not in done:
             done.add(name)
             sql = sql_of(name).replace("{warehouse_id}", self._warehouse_id)
-            code = _COMMENT_OR_STRING.sub("", sql)
+            code = without_comments_and_strings(sql)
             for used, bracket in re.findall(r"(?:(?:FROM|JOIN)\s+|\b(?=icadb_))(\w+)(\(?)", code):
                 self.define(used, called=bool(bracket))
             self._connection.execute(sql)

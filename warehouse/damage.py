@@ -33,7 +33,7 @@ def checked_file(layout: Layout, part: Part, table: str) -> Iterator["pq.Parquet
     require_present(layout, [part])
     path = layout.parquet / part.path_of(table)
     try:
-        yield pq.ParquetFile(path, memory_map=True, page_checksum_verification=True)
+        yield pq.ParquetFile(path, page_checksum_verification=True)
     except (pa.ArrowInvalid, pa.ArrowNotImplementedError, UnicodeDecodeError, OSError) as error:
         if getattr(error, "errno", None):  # the system's, such as a lack of permission
             raise

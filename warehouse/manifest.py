@@ -77,6 +77,15 @@ class Dataset:
         return bool(self.provenance.get("exported"))
 
     @property
+    def is_untrained(self) -> bool:
+        return bool(self.provenance.get("untrained"))
+
+    @property
+    def has_sentences(self) -> bool:
+        """False for ready-made word vectors."""
+        return bool(self.provenance.get("has_sentences", True))
+
+    @property
     def complete(self) -> bool:
         return len(self.of_kind("shard")) == int(self.provenance["n_shards"])
 

@@ -14,7 +14,7 @@ import duckdb
 
 from icadb.common.errors import InputError, WarehouseError
 from icadb.warehouse import scaffold
-from icadb.warehouse.catalog import Catalog, quote
+from icadb.warehouse.catalog import Catalog, quote, without_comments_and_strings
 from icadb.warehouse.definitions import definitions
 from icadb.warehouse.layout import MAIN_FIT, Layout, table_folder
 from icadb.warehouse.manifest import Dataset
@@ -22,7 +22,6 @@ from icadb.warehouse.manifest import Dataset
 _OWN_MACROS = Path(__file__).with_name("own_connection.sql")
 # Statements that look names up at run time, and so need every view.
 _INTROSPECTION = re.compile(r"\b(show|pragma|export|query|query_table|information_schema|duckdb_\w+)\b")
-_COMMENT_OR_STRING = re.compile(r"--.*|/\*[\s\S]*?\*/|'[^']*'")
 _CREATES = re.compile(r"create\s+(?!(or\s+replace\s+)?temp|secret)")
 _CHANGES = re.compile(r"(alter|comment|drop|truncate|copy\s+\S+\s+from)\b")
 
@@ -81,11 +80,13 @@ class Session:
             result = None
             attachment = cleanup.enter_context(ExitStack())
             statements = self._connection.extract_statements(query)
-            # A first try without the file would abort a transaction, so a whole one runs on the file.
-            on_file = sum(statement.type.name == "TRANSACTION" for statement in statements) > 1
-            if on_file:
-                self._attach(attachment, "icadb_file", read_only=False)
-                attachment.callback(self._roll_back)
+            on_file = False
+            if sum(statement.type.name == "TRANSACTION" for statement in statements) > 1:
+                # A first try without the file would abort a transaction, so it runs on the file if that is free.
+                with suppress(WarehouseError):
+                    self._attach(attachment, "icadb_file", read_only=False)
+                    on_file = True
+                cleanup.callback(self._roll_back)
             for statement in statements:
                 given = {name: parameters[name] for name in statement.named_parameters if name in parameters}
                 if on_file:
@@ -99,7 +100,7 @@ class Session:
     def _run(
         self, statement: duckdb.Statement, parameters: dict[str, Any] | None, attachment: ExitStack
     ) -> duckdb.DuckDBPyRelation | None:
-        text = _COMMENT_OR_STRING.sub("", statement.query).strip().lower()
+        text = without_comments_and_strings(statement.query).strip().lower()
         changes = statement.type.name in ("INSERT", "UPDATE", "DELETE", "MERGE_INTO") or bool(_CHANGES.match(text))
         if _CREATES.match(text):
             self._attach(attachment, "icadb_file", read_only=False)

@@ -61,6 +61,11 @@ class Warehouse:
         return Path(provenance["model"]).name if provenance["model_is_local"] else str(provenance["model"])
 
     @property
+    def full_title(self) -> str:
+        """The title, which also says if the model is the untrained control."""
+        return f"untrained {self.title}" if self.dataset.is_untrained else self.title
+
+    @property
     def fitted_layers(self) -> list[int]:
         return list(self.dataset.of_kind("fit"))
 

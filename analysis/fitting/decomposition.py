@@ -170,12 +170,12 @@ def decompose_array(vectors: NDArray[np.floating], settings: Settings | None = N
     rows.project_(found.solution.rotation)
     order = order_by_skewness(rows)
     rotation = order.of_matrix(found.solution.rotation)
-    scores = np.empty((rows.n_rows, rows.width), np.float32)
+    scores = torch.empty(rows.n_rows, rows.width)
     for first in range(0, len(scores), _WORDS_A_COPY):
         words = slice(first, first + _WORDS_A_COPY)
-        scores[words] = order.of_scores(rows.take(row_of_word[words])).cpu().numpy()
+        scores[words] = order.of_scores(rows.take(row_of_word[words]))
     return ArrayFit(
-        scores,
+        scores.numpy(),
         found.principal.mean.numpy(),
         found.unmixing(rotation).numpy(),
         found.mixing(rotation).numpy(),

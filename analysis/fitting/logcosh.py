@@ -73,4 +73,4 @@ def newton_angles(slope: Slope, flattest: float) -> Tensor:
     """The angle to turn each pair of axes by, taking no axis's curvature to be below `flattest`."""
     signed = slope.curvature.sign()[:, None] * slope.moments
     steepness = slope.curvature.abs().clamp_min(flattest)
-    return (signed.T - signed).div_(steepness[:, None] + steepness)
+    return (signed - signed.T).div_(-steepness[:, None] - steepness)  # in this order, the result is not transposed

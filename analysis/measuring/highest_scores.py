@@ -1,5 +1,6 @@
 """Keeps each axis's highest scores while blocks of words stream past."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -15,6 +16,7 @@ Keys = NDArray[np.int64]
 # A key packs axis, float16 score and word_id, so that one sort ranks the occurrences of every axis.
 _AXIS_BIT, _SCORE_BIT, _WORD_MASK = 48, 32, 0xFFFFFFFF
 _FIRST_PIECE = 256
+_SAFETY_DEVIATIONS = 5
 
 
 class Occurrences(NamedTuple):
@@ -29,8 +31,21 @@ class HighestScores:
         """With `groups`, by word_id, only the best word of each group takes part."""
         self._count, self._groups = count, groups
         self._floors = torch.full((n_axes,), -torch.inf)  # a lower score can no longer be kept
+        self._guessed = False
         self._kept: Keys = np.empty(0, np.int64)
         self._candidates: list[Keys] = []
+
+    def guess_floors(self, sample: Tensor, n_words: int) -> None:
+        """Pass over scores that a random sample of the words shows to be too low. Ask `guessed_too_high` at the end."""
+        expected = len(sample) * self._count / n_words
+        rank = math.ceil(expected + _SAFETY_DEVIATIONS * math.sqrt(expected)) + 1
+        if rank < len(sample):
+            self._floors = torch.from_numpy(np.partition(sample.T.contiguous().cpu().numpy(), -rank)[:, -rank].copy())
+            self._guessed = True
+
+    def guessed_too_high(self) -> bool:
+        self._select()
+        return self._guessed and len(self._kept) < self._count * len(self._floors)
 
     def add(self, first: int, block: Tensor) -> None:
         """`block` is words x axes from word_id `first`, in values that float16 holds exactly."""
@@ -51,6 +66,8 @@ class HighestScores:
 
     def _select(self) -> None:
         """Keep each axis's best, from the last axis's highest to the first axis's lowest."""
+        if not self._candidates:
+            return
         keys = np.concatenate([self._kept, *self._candidates])
         self._candidates = []
         keys.sort()
@@ -58,20 +75,19 @@ class HighestScores:
         if self._groups is not None:
             _, firsts = np.unique(keys >> _AXIS_BIT << _AXIS_BIT | self._groups[keys & _WORD_MASK], return_index=True)
             keys = keys[np.sort(firsts)]
-        sizes = np.bincount(keys >> _AXIS_BIT)[::-1]
-        count = min(self._count, sizes.min())
-        best = keys[(sizes.cumsum() - sizes)[:, None] + np.arange(count)]
-        self._kept = best.ravel()
-        if count == self._count:
-            self._floors = torch.from_numpy(_scores(best[::-1, -1]))
+        sizes = np.bincount(keys >> _AXIS_BIT, minlength=len(self._floors))[::-1]
+        starts = sizes.cumsum() - sizes
+        self._kept = np.concatenate([keys[at : at + min(n, self._count)] for at, n in zip(starts, sizes, strict=True)])
+        lowest = keys[starts[sizes >= self._count] + self._count - 1]
+        self._floors.numpy()[lowest >> _AXIS_BIT] = _scores(lowest)
 
 
 def _sortable(values: NDArray[np.float16]) -> Keys:
     """Sign and magnitude as a number from 0 to 65535 that grows with the value."""
     bits = values.view(np.uint16)
-    return np.where(bits < 0x8000, bits | 0x8000, ~bits).astype(np.int64)
+    return (bits ^ ((bits >> 15) * 0x7FFF | 0x8000)).astype(np.int64)
 
 
 def _scores(keys: Keys) -> NDArray[np.float32]:
     sortable = (keys >> _SCORE_BIT).astype(np.uint16)
-    return np.where(sortable < 0x8000, ~sortable, sortable - 0x8000).view(np.float16).astype(np.float32)
+    return (sortable ^ ((~sortable >> 15) * 0x7FFF | 0x8000)).view(np.float16).astype(np.float32)

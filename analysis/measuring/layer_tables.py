@@ -1,6 +1,6 @@
 """From one layer's scores to the tables that describe its axes."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -15,7 +15,7 @@ from icadb.analysis.measuring.kinds import layer_measures, with_kinds
 from icadb.analysis.measuring.meaning import axis_translations, language_pairs
 from icadb.analysis.measuring.measures import measure_axes
 from icadb.analysis.measuring.names import axis_names
-from icadb.analysis.measuring.survey import Survey, ordered_blocks, survey
+from icadb.analysis.measuring.survey import Survey, survey
 from icadb.analysis.measuring.word_facts import WordFacts
 from icadb.analysis.ordering import AxisOrder, order_by_skewness
 from icadb.analysis.rows import Rows
@@ -27,13 +27,12 @@ class LayerWords:
 
     facts: WordFacts
     row_of_word: NDArray[np.int64]  # in the scores; any run of rows is a random sample
-    vectors_of: Callable[[Indices], Vectors]  # reads the layer once, for these distinct word_ids
+    vectors_of: Callable[[Indices], Vectors]  # of distinct word_ids; a call may read the whole layer
 
 
 def survey_baseline(whitened: Rows, words: LayerWords) -> Survey:
     """Of the principal components, before their rows are overwritten."""
-    order = order_by_skewness(whitened)
-    return survey(ordered_blocks(whitened, order, words.row_of_word), order, words.facts)
+    return survey(whitened, order_by_skewness(whitened), words.row_of_word, words.facts)
 
 
 def layer_tables(
@@ -45,14 +44,7 @@ def layer_tables(
     """
     facts = words.facts
     histograms = distributions.Histograms(order, scores.device)
-
-    def blocks() -> Iterator[tuple[int, Tensor]]:
-        for first, block in ordered_blocks(scores, order, words.row_of_word):
-            histograms.add(block)
-            on_block(first, block)
-            yield first, block
-
-    found = survey(blocks(), order, facts)
+    found = survey(scores, order, words.row_of_word, facts, on_block, lambda first, block: histograms.add(block))
     surveys = {"ica": found, "pca": baseline} if baseline else {"pca": found}
     geometry = geometric_measures(list(surveys.values()), facts.n_words, words.vectors_of)
     measured = [_measured(each, columns, facts) for each, columns in zip(surveys.values(), geometry, strict=True)]

@@ -1,7 +1,7 @@
 """One pass over a set of ordered axes, in word order, that gathers all that the measures need."""
 
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -16,7 +16,7 @@ from icadb.analysis.rows import Rows, group_sums
 from icadb.warehouse.manifest import TOP_WORDS
 
 TOP_OCCURRENCES = 100
-_BLOCK_WORDS = 2048
+_BLOCK_WORDS, _SAMPLE_WORDS = 2048, 4096
 _LARGEST_SCORE = torch.finfo(torch.float16).max
 
 
@@ -29,7 +29,12 @@ def as_stored(scores: Tensor) -> Tensor:
     return scores.clamp(-_LARGEST_SCORE, _LARGEST_SCORE).half().float()
 
 
-def ordered_blocks(scores: Rows, order: AxisOrder, row_of_word: Indices) -> Iterator[tuple[int, Tensor]]:
+def ordered_sample(scores: Rows, order: AxisOrder) -> Tensor:
+    """The first rows, which are a random sample of the words."""
+    return order.of_scores(scores.read(0, min(_SAMPLE_WORDS, scores.n_rows)))
+
+
+def _ordered_blocks(scores: Rows, order: AxisOrder, row_of_word: Indices) -> Iterator[tuple[int, Tensor]]:
     """(first word_id, words x axes)."""
     for first in range(0, len(row_of_word), _BLOCK_WORDS):
         yield first, as_stored(order.of_scores(scores.take(row_of_word[first : first + _BLOCK_WORDS])))
@@ -50,17 +55,28 @@ class Survey:
         return self.highest.word_ids[:, :TOP_OCCURRENCES]
 
 
-def survey(blocks: Iterable[tuple[int, Tensor]], order: AxisOrder, facts: WordFacts) -> Survey:
-    n_axes = len(order.skew)
-    highest = HighestScores(max(tail_size(facts.n_words), TOP_OCCURRENCES), n_axes)
+def survey(
+    scores: Rows, order: AxisOrder, row_of_word: Indices, facts: WordFacts, *also: Callable[[int, Tensor], None]
+) -> Survey:
+    """Each of `also` is given every block too, as (first word_id, words x axes)."""
+
+    def read(*readers: Callable[[int, Tensor], None]) -> None:
+        for first, block in _ordered_blocks(scores, order, row_of_word):
+            for reader in readers:
+                reader(first, block)
+
+    n_axes, n_highest = len(order.skew), max(tail_size(facts.n_words), TOP_OCCURRENCES)
+    highest = HighestScores(n_highest, n_axes)
+    highest.guess_floors(as_stored(ordered_sample(scores, order)), facts.n_words)
     top_words = HighestScores(TOP_WORDS, n_axes, facts.spelling)
     by_language = _GroupMeans(facts.lang, n_axes)
     by_position = _GroupMeans(
         np.zeros_like(facts.lang) if facts.position_class is None else facts.position_class, n_axes
     )
-    for first, block in blocks:
-        for gatherer in (highest, top_words, by_language, by_position):
-            gatherer.add(first, block)
+    read(*also, highest.add, top_words.add, by_language.add, by_position.add)
+    if highest.guessed_too_high():
+        highest = HighestScores(n_highest, n_axes)
+        read(highest.add)
     return Survey(
         order,
         highest.occurrences(),

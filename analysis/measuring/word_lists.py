@@ -5,13 +5,12 @@ import polars as pl
 
 from icadb.analysis.measuring.counting import Indices
 from icadb.analysis.measuring.highest_scores import Occurrences
-from icadb.analysis.measuring.survey import as_stored, tail_size
+from icadb.analysis.measuring.survey import as_stored, ordered_sample, tail_size
 from icadb.analysis.measuring.word_facts import WordFacts
 from icadb.analysis.ordering import AxisOrder
 from icadb.analysis.rows import Rows
 
 _WORDS_A_LANGUAGE = 5
-_EXAMPLE_SAMPLE = 4096
 _EXAMPLE_QUANTILES = (0.999, 0.99, 0.9, 0.5, 0.01)
 _AXES_A_BATCH = 64
 
@@ -40,11 +39,10 @@ def language_top_words(highest: Occurrences, facts: WordFacts) -> pl.DataFrame:
 
 
 def examples(scores: Rows, order: AxisOrder, row_of_word: Indices) -> pl.DataFrame:
-    """Two occurrences at each of several quantiles. The first rows are a random sample of the words."""
-    size = min(_EXAMPLE_SAMPLE, scores.n_rows)
-    sample = order.of_scores(scores.read(0, size)).T.contiguous().cpu()
+    """Two occurrences at each of several quantiles."""
+    sample = ordered_sample(scores, order).T.contiguous().cpu()
     quantiles = np.repeat(_EXAMPLE_QUANTILES, 2)
-    places = np.round(quantiles * (size - 2)).astype(int) + np.tile([1, 0], len(_EXAMPLE_QUANTILES))
+    places = np.round(quantiles * (sample.shape[1] - 2)).astype(int) + np.tile([1, 0], len(_EXAMPLE_QUANTILES))
     rows = np.argsort(sample.numpy())[:, places]
     values = np.take_along_axis(as_stored(sample).numpy(), rows, 1)
     found = ranked(Occurrences(np.argsort(row_of_word)[rows], values))
