@@ -15,7 +15,7 @@ from icadb.analysis.measuring.survey import tail_size
 from icadb.warehouse.draft import Draft
 from icadb.warehouse.score_files import AppendScores, writing_scores
 
-_MOST_WAITING_BLOCKS = 8
+_MOST_WAITING_BLOCKS = 20  # more than the largest tile, or measuring would wait while one is written
 
 
 @contextmanager

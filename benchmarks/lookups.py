@@ -6,24 +6,33 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 from statistics import median
+from typing import NamedTuple
 
 from timing import ICADB, median_seconds, print_table, run
 
 from icadb import queries, reports
 from icadb.ingest import explain
+from icadb.interventions import steer, why
 from icadb.warehouse import Warehouse
 
 TEXT = "She sat on the river bank."
 
 
-def time_lookups(folder: Path, report: Path) -> None:
+class Times(NamedTuple):
+    command: float | None
+    python: float | None  # in a warm process, on an open `Warehouse`
+
+
+def time_lookups(folder: Path, lang: str = "en", text: str = TEXT) -> dict[str, Times]:
     store = Warehouse(folder)
     layer = store.fitted_layers[len(store.fitted_layers) * 3 // 5]
     word = store.sql("SELECT word FROM words GROUP BY word ORDER BY abs(count(*) - 10), word LIMIT 1").item()
     one_axis = f"FROM scores WHERE layer = {layer} AND axis = 1"
     top_ten = f"SELECT word, lang, sentence, value {one_axis} ORDER BY value DESC LIMIT 10"
     one_word = "SELECT layer, axis, avg(value) FROM scores WHERE word = $word GROUP BY ALL"
-    figure, page = folder.with_suffix(".pdf"), folder.with_suffix(".again.html")
+    figure, page = folder.with_suffix(".pdf"), folder.with_suffix(".html")
+    long_words, last_word = "length(word) > 7", text.split()[-1].rstrip(".")
+    masked = text.replace(last_word, "[MASK]")
     twins: list[tuple[str, list[object], Callable[[], object]]] = [
         ("sql: an axis's top ten from `scores`", ["sql", top_ten], partial(store.sql, top_ten)),
         (
@@ -39,29 +48,44 @@ def time_lookups(folder: Path, report: Path) -> None:
         ("report", ["report"], partial(queries.finding, store)),
         ("report --html", ["report", "--out", page], partial(reports.write_report, store, page)),
         ("figure", ["figure", "grid", "--out", figure], lambda: reports.save_figure(reports.grid_chart(store), figure)),
-        ("explain", ["explain", TEXT, "--lang", "en"], partial(explain, store, TEXT, "en")),
+        (
+            "probe, one layer",
+            ["probe", long_words, "--layers", layer],
+            partial(queries.probe, store, long_words, layers=layer),
+        ),
+        ("explain", ["explain", text, "--lang", lang], partial(explain, store, text, lang)),
+        (
+            "steer",
+            ["steer", masked, "--lang", lang, "--layer", layer, "--ablate", 1],
+            partial(steer, store, masked, lang, layer, ablate=1),
+        ),
+        ("why", ["why", text, "--lang", lang, "--word", last_word], partial(why, store, text, lang, last_word)),
     ]
-    rows: list[tuple[str, float | None, float | None]] = [
-        (name, _process_seconds(ICADB, *command, "-w", folder), median_seconds(twin)) for name, command, twin in twins
-    ]
+    times = {
+        name: Times(_process_seconds(ICADB, *command, "-w", folder), median_seconds(twin))
+        for name, command, twin in twins
+    }
     compare = _process_seconds(ICADB, "compare", folder, folder, "--layers", layer)
     scan = queries.scan_scores(store).filter(layer=layer, axis=1).top_k(10, by="value")
-    rows += [
-        ("compare, one layer", compare, median_seconds(partial(queries.compare, store, store, layer))),
-        ("`scan_scores`: the top ten", None, median_seconds(scan.collect)),
-        ("`score_matrix`", None, median_seconds(partial(queries.score_matrix, store, layer))),
-        ("--help", _process_seconds(ICADB, "--help"), None),
-        (
-            "shell: the top ten",
-            _process_seconds(sys.executable, "-m", "duckdb_cli", store.layout.catalog, top_ten),
-            None,
-        ),
-        *((name, seconds, None) for name, seconds in _page(report, store.fitted_layers[1])),
-    ]
+    shell = _process_seconds(sys.executable, "-m", "duckdb_cli", store.layout.catalog, top_ten)
+    return times | {
+        "compare, one layer": Times(compare, median_seconds(partial(queries.compare, store, store, layer))),
+        "`scan_scores`: the top ten": Times(None, median_seconds(scan.collect)),
+        "`score_matrix`": Times(None, median_seconds(partial(queries.score_matrix, store, layer))),
+        "--help": Times(_process_seconds(ICADB, "--help"), None),
+        "shell: the top ten": Times(shell, None),
+        **{name: Times(seconds, None) for name, seconds in _page(page, store.fitted_layers[1])},
+    }
+
+
+def print_lookups(folder: Path) -> None:
+    store, times = Warehouse(folder), time_lookups(folder)
     n_scores = store.provenance["n_words"] * store.sql("SELECT sum(n_axes)::BIGINT FROM layers").item()
+    rows = ((name, *both) for name, both in times.items())
     print_table(f"Seconds, on {n_scores:,} scores", ["action", "command", "Python"], rows)
     size = sum(file.stat().st_size for file in (store.layout.parquet / "scores").iterdir())
-    print(f"\n{size / n_scores:.3f} bytes a score. The report is {report.stat().st_size / 1e6:.1f} MB.")
+    report_size = folder.with_suffix(".html").stat().st_size
+    print(f"\n{size / n_scores:.3f} bytes a score. The report is {report_size / 1e6:.1f} MB.")
 
 
 def _process_seconds(*command: object) -> float:

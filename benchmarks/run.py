@@ -16,8 +16,9 @@ from typing import NamedTuple
 
 import targets
 from fit_once import contrast
-from lookups import time_lookups
+from lookups import print_lookups
 from peers import Contest, agreement, equal_quality, race
+from sizes import time_sizes
 from targets import Figures
 from timing import ICADB, Run, print_table, run
 
@@ -56,29 +57,6 @@ UNTUNED = [
 ]
 
 
-def run_pipeline(folder: Path, ingest: list[object], layers: str, *limit: str) -> dict[str, Run]:
-    """ingest, ica with one start, and report from nothing, each timed as a whole process."""
-    shutil.rmtree(folder, ignore_errors=True)
-    steps = {
-        "ingest": ["ingest", *ingest, "--model", XLMR],
-        "ica": ["ica", "--layers", layers, "--starts", 1],
-        "report": ["report", "--out", folder.with_suffix(".html")],
-    }
-    runs = {name: run(ICADB, *step, "-w", folder, *limit) for name, step in steps.items()}
-    n_words = Warehouse(folder).provenance["n_words"]
-    print_table(
-        f"{folder.name}: {n_words:,} words, layers {layers}",
-        ["command", "seconds", "peak GB", "microseconds a word"],
-        ((name, step.seconds, step.peak_gb, step.seconds / n_words * 1e6) for name, step in runs.items()),
-    )
-    return runs
-
-
-def time_validation(folder: Path, layer: int, *limit: str) -> None:
-    checked = run(ICADB, "validate", "--layers", layer, "--restarts", 1, "-w", folder, *limit)
-    print(f"\nValidating one layer with one restart takes {checked.seconds:.1f} s and {checked.peak_gb:.2f} GB.")
-
-
 def reference_folder(options: argparse.Namespace) -> Path:
     folder = options.warehouse or options.work / "reference"
     if not folder.exists():
@@ -87,8 +65,17 @@ def reference_folder(options: argparse.Namespace) -> Path:
 
 
 def pipeline(options: argparse.Namespace) -> Figures:
+    """ingest, ica with one start, and report from nothing, each timed as a whole process."""
     folder = options.work / "reference"
-    runs = run_pipeline(folder, [options.corpus, "--sentences", 32 if options.quick else 1024], "1-12")
+    shutil.rmtree(folder, ignore_errors=True)
+    steps = {
+        "ingest": ["ingest", options.corpus, "--sentences", 32 if options.quick else 1024, "--model", XLMR],
+        "ica": ["ica", "--starts", 1],
+        "report": ["report", "--out", folder.with_suffix(".html")],
+    }
+    runs = {name: run(ICADB, *step, "-w", folder) for name, step in steps.items()}
+    rows = ((name, step.seconds, step.peak_gb) for name, step in runs.items())
+    print_table("The reference workload", ["command", "seconds", "peak GB"], rows)
     solving = Warehouse(folder).sql("SELECT sum(seconds)::DOUBLE FROM layers").item()
     return {name: step.seconds for name, step in runs.items()} | {"solving": solving}
 
@@ -156,13 +143,7 @@ def consensus(options: argparse.Namespace) -> None:
 
 
 def lookups(options: argparse.Namespace) -> None:
-    folder, report = reference_folder(options), options.work / "lookups.html"
-    run(ICADB, "report", "--out", report, "-w", folder)
-    time_lookups(folder, report)
-
-
-def validation(options: argparse.Namespace) -> None:
-    time_validation(reference_folder(options), LAYER)
+    print_lookups(reference_folder(options))
 
 
 def ablation(options: argparse.Namespace) -> None:
@@ -191,18 +172,11 @@ def untuned(options: argparse.Namespace) -> None:
     print_table("Other input", [*header, "equal quality"], rows())
 
 
-def scale(options: argparse.Namespace) -> None:
+def sizes(options: argparse.Namespace) -> None:
     if not options.more:
-        print("\nThe scale section needs --more.")
+        print("\nThe section `sizes` needs --more.")
         return
-    lines = ["--sentences", 32] if options.quick else []
-    for name, corpus in (
-        ("scale-reference", [options.corpus, *(lines or ["--sentences", 1024])]),
-        ("scale-large", [options.corpus, options.more, *lines]),
-    ):
-        run_pipeline(options.work / name, [*corpus, "--layers", "0-2"], "0-2", "--memory-limit", "3GB")
-    time_lookups(options.work / "scale-large", options.work / "scale-large.html")
-    time_validation(options.work / "scale-large", 2, "--memory-limit", "3GB")
+    time_sizes([options.corpus, options.more], options.work, options.quick)
 
 
 SECTIONS = {
@@ -214,11 +188,10 @@ SECTIONS = {
         two_starts,
         threads,
         ablation,
-        validation,
         consensus,
         lookups,
         untuned,
-        scale,
+        sizes,
     )
 }
 
@@ -227,7 +200,7 @@ if __name__ == "__main__":
     parser.add_argument("corpus", type=Path, help="a folder with NTREX-128's en, fr, de, ru and ja files")
     parser.add_argument("--only", nargs="*", choices=SECTIONS, default=SECTIONS, help="these sections; none: the table")
     parser.add_argument("--warehouse", type=Path, help="a fitted reference warehouse, in place of the pipeline's")
-    parser.add_argument("--more", type=Path, help="a folder with further NTREX-128 languages, for the scale section")
+    parser.add_argument("--more", type=Path, help="a folder with further NTREX-128 languages, for the section sizes")
     parser.add_argument(
         "--earlier",
         nargs=2,

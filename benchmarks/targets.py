@@ -21,7 +21,13 @@ class Target(NamedTuple):
 
 
 TARGETS = [
-    Target("whitening and one start, against scikit-learn's default call", lambda f: (f["fit"], f["sklearn"]), 22, 16),
+    Target(
+        "whitening and one start in `ica`, against scikit-learn's default call",
+        lambda f: (f["solving"] / N_LAYERS, f["sklearn"]),
+        22,
+        16,
+    ),
+    Target("`decompose_array`, which also scores and orders, against that", lambda f: (f["fit"], f["sklearn"]), 22, 16),
     Target("the same, against the best peer stopped at our contrast", lambda f: (f["fit"], f["best_peer"]), 7, 7),
     Target(
         "a layer of `ica --starts 1`, against the default call", lambda f: (f["ica"] / N_LAYERS, f["sklearn"]), 15, 13

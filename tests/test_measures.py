@@ -10,7 +10,7 @@ from planted import planted_corpus, planted_sources, planted_warehouse
 from scipy import stats
 
 from icadb import queries
-from icadb.analysis import ica, validate
+from icadb.analysis import apply, ica, validate
 from icadb.analysis.measuring.translations import control_sentences
 from icadb.analysis.validation import held_out_words
 
@@ -224,3 +224,11 @@ def test_compare_finds_the_axes_that_two_models_share(fitted, tmp_path):
     assert found.layers.select("layer_a", "layer_b", "shared_axes").rows() == [(1, 1, 16), (3, 3, 16)]
     assert (found.axes["kind_a"] == found.axes["kind_b"]).all()
     assert found.axes["correlation"].abs().min() > 0.99
+
+
+def test_vectors_rebuilt_from_scores_give_the_measures_of_stored_vectors(writable):
+    # A fit of full rank mixes its scores back into vectors, and an applied one reads them.
+    assert writable.sql("SELECT rank = n_axes FROM layers WHERE layer = 2").item()
+    query = "SELECT intruder_ratio, dimension_share FROM axes WHERE layer = 2 ORDER BY axis"
+    applied = apply(writable, writable, fit="applied", layers=2)
+    np.testing.assert_allclose(writable.sql(query), applied.sql(query), rtol=1e-3)

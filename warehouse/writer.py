@@ -9,10 +9,12 @@ import uuid
 from collections.abc import Container, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from datetime import datetime
+from functools import partial
 from typing import Any
 
 import filelock
 
+from icadb.common.concurrency import two_at_a_time
 from icadb.common.errors import WarehouseError
 from icadb.common.progress import note
 from icadb.common.sizes import format_size
@@ -37,11 +39,11 @@ class Writer:
     def intact(self, dataset: Dataset, kind: Kind, among: Container[int] | None = None) -> dict[int, Part]:
         """Finished work, with every page checked. A damaged part is left out, so a repeated command redoes it."""
         parts = {index: part for index, part in dataset.of_kind(kind).items() if among is None or index in among}
-        for part in parts.values():
-            if tuple(part.files) not in self._verdicts:
-                self._verdicts[tuple(part.files)] = whole = is_intact(self.layout, part)
-                if not whole:
-                    note(f"{' or '.join(file.path for file in part.files)} is missing or damaged, so it is made again.")
+        unchecked = [part for part in parts.values() if tuple(part.files) not in self._verdicts]
+        for part, whole in zip(unchecked, two_at_a_time(partial(is_intact, self.layout), unchecked), strict=True):
+            self._verdicts[tuple(part.files)] = whole
+            if not whole:
+                note(f"{' or '.join(file.path for file in part.files)} is missing or damaged, so it is made again.")
         return {index: part for index, part in parts.items() if self._verdicts[tuple(part.files)]}
 
     def require_space(self, needed: float, advice: str) -> None:
