@@ -47,7 +47,7 @@ def run_tasks(
             for result in _on_cluster(tasks, scheduler):
                 advance(1)
                 yield result
-        elif in_pairs and len(tasks) > 1:
+        elif in_pairs:  # a lone task too, or its rounding would depend on what else was left to do
             yield from _in_pairs(tasks, advance)
         else:
             for task in tasks:

@@ -126,7 +126,7 @@ def _encode_missing_shards(writer: Writer, dataset: Dataset, job: ModelJob, in_p
         )
         for index, words in missing.items()
     ]
-    for draft in run_tasks("Encoding", tasks, job.scheduler, in_pairs=in_pairs):
+    for draft in run_tasks("Encoding", tasks, job.scheduler, in_pairs=in_pairs and len(shards) > 1):
         writer.publish(dataset, draft)
 
 

@@ -21,6 +21,7 @@ from icadb.warehouse.draft import Draft
 from icadb.warehouse.embedding_files import TRAINED_LINK_VECTORS, write_embeddings
 
 _SHARD_BYTES = 128e6
+_BATCH_BYTES_A_DIMENSION = 330_000  # a batch's states and kernels, and the gaps that they leave in the heap
 _FEWEST_WORDS_A_SHARD, _MOST_WORDS_A_SHARD = 2048, 16384
 _one_thread_prepares = threading.Lock()  # the model must load once, and a tokenizer is not safe to share
 
@@ -64,14 +65,15 @@ class ModelJob:
                 "Ingest only lower --layers, or use --device cpu."
             )
         shard = 4 * self.n_stored_layers * width * words_a_shard(len(self.layers), width)
-        needed = memory_in_use() + (0 if device.type == "cuda" else weights) + 2 * shard
+        one_task = shard + _BATCH_BYTES_A_DIMENSION * width
+        needed = memory_in_use() + (0 if device.type == "cuda" else weights) + one_task
         if needed > (limit := memory_limit_bytes(self.memory_limit)):
             raise InputError(
                 f"The model and one shard of vectors need about {format_size(needed)} of memory, and the limit is "
                 f"{format_size(limit)}. Raise --memory-limit, or ingest fewer and lower --layers."
             )
         advance(1)
-        return device.type == "cpu" and needed + 2 * shard <= limit
+        return device.type == "cpu" and needed + one_task <= limit
 
     def try_model(self, sentences: list[Sentence], precision: str, advance: Advance) -> Trial:
         """Load and run the model before anything is stored, and settle the precision."""
