@@ -33,7 +33,8 @@ def checked_file(layout: Layout, part: Part, table: str) -> Iterator["pq.Parquet
     require_present(layout, [part])
     path = layout.parquet / part.path_of(table)
     try:
-        yield pq.ParquetFile(path, page_checksum_verification=True)
+        # Through a small buffer, since a mapped file would count against the memory limit.
+        yield pq.ParquetFile(path, buffer_size=1 << 20, pre_buffer=False, page_checksum_verification=True)
     except (pa.ArrowInvalid, pa.ArrowNotImplementedError, UnicodeDecodeError, OSError) as error:
         if getattr(error, "errno", None):  # the system's, such as a lack of permission
             raise
