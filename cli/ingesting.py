@@ -41,7 +41,7 @@ def ingest_command(**arguments: Any) -> None:
     CORPUS is flores200 (the default), sample, a folder, an archive, a file, LANG=FILE or hf:NAME.
     A repeated command resumes.
     """
-    # oneDNN would keep a kernel for each shape of batch, 200 MB in all, though a shape seldom comes back.
+    # oneDNN would keep a kernel for each shape of batch, up to 200 MB in all, though a shape seldom comes back.
     for name in ("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "LRU_CACHE_CAPACITY"):
         os.environ.setdefault(name, "64")
     from icadb.ingest import ingest
