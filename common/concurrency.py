@@ -2,7 +2,7 @@
 
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from typing import TypeVar
 
 Item = TypeVar("Item")
@@ -19,12 +19,19 @@ def two_at_a_time(
         for item in items:
             started.append(threads.submit(work, item))
             if len(started) > 2:
-                yield started.popleft().result()
+                yield _awaited(started.popleft())
         while started:
-            yield started.popleft().result()
+            yield _awaited(started.popleft())
     finally:
         stop()
         threads.shutdown(cancel_futures=True)
+
+
+def _awaited(future: Future[Result]) -> Result:
+    # Once Polars is imported, Ctrl-C does not end a wait that has no time-out.
+    while not future.done():
+        wait([future], timeout=0.2)
+    return future.result()
 
 
 def on_half_the_cores(

@@ -1,6 +1,8 @@
 """Work that runs two at a time gives the results of a plain loop, and stops when asked."""
 
+import os
 import shutil
+import signal
 import threading
 import time
 from functools import partial
@@ -48,6 +50,24 @@ def test_a_failure_stops_the_other_task_and_gives_the_cores_back():
             list(run_tasks("Testing", [partial(task, True), partial(task, False)], None, in_pairs=True))
         assert torch.get_num_threads() == 4
     assert threads == [2, 2] and len(steps) < 3000
+
+
+def test_ctrl_c_stops_work_that_is_waited_for():
+    stopped, was_stopped = threading.Event(), []
+
+    def work(item):
+        time.sleep(0.1)  # until the caller waits
+        os.kill(os.getpid(), signal.SIGINT)
+        was_stopped.append(stopped.wait(20))
+
+    previous = signal.signal(signal.SIGINT, signal.default_int_handler)
+    signal.siginterrupt(signal.SIGINT, False)  # as importing Polars leaves it
+    try:
+        with pytest.raises(KeyboardInterrupt):
+            list(two_at_a_time(work, [0], stopped.set))
+    finally:
+        signal.signal(signal.SIGINT, previous)
+    assert was_stopped == [True]
 
 
 @pytest.mark.parametrize("family", [*FAMILIES, *UNUSUAL_FAMILIES, "narrow llama"])
