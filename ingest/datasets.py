@@ -2,10 +2,12 @@
 
 import hashlib
 import json
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
 from icadb.common.errors import WarehouseError
 from icadb.ingest.word_table import WordTable
@@ -64,12 +66,15 @@ def begin(writer: Writer, provenance: dict[str, Any], table: WordTable) -> Datas
 
 def restore_words(writer: Writer, dataset: Dataset, table: WordTable) -> None:
     """Replace a damaged word table, if the new one numbers the words as the stored vectors do."""
-    shards = words_by_shard(table.sentences, table.words)
-    intact = Dataset(dataset.provenance, list((stored := writer.intact(dataset, "shard")).values()))
+    intact = Dataset(dataset.provenance, list(writer.intact(dataset, "shard").values()))
     blocks = Snapshot(writer.layout, intact).embedding_blocks(dataset.provenance["layers"][0])
-    same = len(table.words) == dataset.provenance["n_words"] and all(
-        index in shards and np.array_equal(word_ids, shards[index]["word_id"])
-        for index, (word_ids, _) in zip(stored, blocks, strict=True)
+    stored = {index: word_ids for index, (word_ids, _) in zip(intact.of_kind("shard"), blocks, strict=True)}
+    same = len(table.words) == dataset.provenance["n_words"]
+    if same and intact.complete:
+        table = _dealt_as_stored(table, stored)
+    shards = words_by_shard(table.sentences, table.words)
+    same &= table.n_shards == dataset.provenance["n_shards"] and all(
+        index in shards and np.array_equal(word_ids, shards[index]["word_id"]) for index, word_ids in stored.items()
     )
     if not same:
         raise WarehouseError(
@@ -77,6 +82,14 @@ def restore_words(writer: Writer, dataset: Dataset, table: WordTable) -> None:
             "the stored vectors belong to. Restore the file from a copy, or ingest into another folder (-w)."
         )
     store_words(writer, dataset, table.sentences, table.words)
+
+
+def _dealt_as_stored(table: WordTable, word_ids_by_shard: dict[int, NDArray[np.int32]]) -> WordTable:
+    """The files say which shard a sentence is in, whatever size of shard they were written with."""
+    shard = np.full(len(table.sentences), -1)
+    for index, word_ids in word_ids_by_shard.items():
+        shard[table.words["sentence_id"].to_numpy()[word_ids]] = index
+    return replace(table, sentences=table.sentences.with_columns(shard=pl.Series(shard).replace(-1, None)))
 
 
 def store_words(writer: Writer, dataset: Dataset, sentences: pl.DataFrame, words: pl.DataFrame) -> None:

@@ -79,4 +79,7 @@ def test_lost_files_are_made_again_only_with_the_stored_words(tiny, tmp_path, mo
         (warehouse.layout.parquet / parts("corpus")[0].path_of("words")).unlink()
         with pytest.raises(WarehouseError, match="finds other words"):
             ingest(tmp_path, "sample", **options)
+    monkeypatch.setattr(shards, "_MOST_WORDS_A_SHARD", 60)  # the stored shards decide, not today's size
+    np.testing.assert_array_equal(embedding_matrix(ingest(tmp_path, "sample", **options), 1), vectors)
+    (warehouse.layout.parquet / parts("shard")[0].path_of("embeddings")).unlink()
     np.testing.assert_array_equal(embedding_matrix(ingest(tmp_path, "sample", **options), 1), vectors)
