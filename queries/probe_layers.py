@@ -1,6 +1,5 @@
 """Each layer's best axes for a probe, with the principal component and the linear probe that they are set beside."""
 
-from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from typing import Any
 
@@ -8,12 +7,12 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from icadb.common.concurrency import two_at_a_time
 from icadb.lens.lens import Lens, Matrix
 from icadb.queries.auc import Auc, row_aucs
 from icadb.queries.probe_samples import Sample
 from icadb.warehouse.arrays import Snapshot
 
-_LAYERS_AT_ONCE = 3
 _COLUMNS = {
     "layer": pl.Int16,
     "rank": pl.Int16,
@@ -28,9 +27,8 @@ _COLUMNS = {
 def probe_layers(
     snapshot: Snapshot, choosing: list[Sample], measuring: list[Sample], n: int, layers: list[int]
 ) -> pl.DataFrame:
-    with ThreadPoolExecutor(_LAYERS_AT_ONCE) as threads:  # most of the time goes to reading, which uses one core
-        by_layer = threads.map(partial(_probe_layer, snapshot, choosing, measuring, n), layers)
-        return pl.DataFrame([row for rows in by_layer for row in rows], _COLUMNS, orient="row")
+    by_layer = two_at_a_time(partial(_probe_layer, snapshot, choosing, measuring, n), layers)
+    return pl.DataFrame([row for rows in by_layer for row in rows], _COLUMNS, orient="row")
 
 
 def _probe_layer(
